@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include <sanitizer/asan_interface.h>
@@ -15,35 +16,62 @@ namespace jscan {
 namespace {
 
 constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-constexpr std::size_t kFirstChunk = std::size_t{128} << 10U;
+constexpr std::size_t kSlice = std::size_t{64} << 10U;
+constexpr std::size_t kSmallChunks = 8;
 constexpr std::size_t kShards = 64;
 
 struct Free {
   void operator()(char* memory) const { std::free(memory); }
 };
 
-// Each core bumps a pointer of its own, so the lock is almost never contended.
-struct alignas(64) Shard {
+struct alignas(64) Region {
+  char* take(std::size_t size) {
+    left -= size;
+    return std::exchange(next, next + size);
+  }
+
   std::mutex lock;
   char* next = nullptr;
   std::size_t left = 0;
-  std::vector<std::unique_ptr<char, Free>> chunks;
-
-  char* add_chunk(std::size_t size) {
-    const bool huge = size == kHugePage;
-    auto* memory = static_cast<char*>(huge ? std::aligned_alloc(kHugePage, size) : std::malloc(size));
-    if (memory == nullptr) throw std::bad_alloc();
-    // Faulting small pages in one by one would cost a scan more than parsing does.
-    if (huge) madvise(memory, size, MADV_HUGEPAGE);
-    chunks.emplace_back(memory);
-    return memory;
-  }
 };
 
 }  // namespace
 
+// Each core bumps a pointer in a slice of its own, so its lock is almost never contended. The slices come from one
+// chunk, so that no more than one huge page is partly empty.
 struct Arena::State {
-  std::array<Shard, kShards> shards;
+  char* take_shared(std::size_t size) {
+    const std::lock_guard guard(shared.lock);
+    if (size <= shared.left) return shared.take(size);
+    // A small arena does without huge pages.
+    if (size > kHugePage / 4 || chunks.size() < kSmallChunks) return own(std::malloc(size), size);
+    shared.next = own(std::aligned_alloc(kHugePage, kHugePage), kHugePage);
+    shared.left = kHugePage;
+    // Faulting small pages in one by one would cost a scan more than parsing does.
+    madvise(shared.next, kHugePage, MADV_HUGEPAGE);
+    return shared.take(size);
+  }
+
+  char* take(std::size_t size) {
+    if (size > kSlice / 8) return take_shared(size);
+    Region& shard = shards[static_cast<unsigned>(sched_getcpu()) % kShards];
+    const std::lock_guard guard(shard.lock);
+    if (size > shard.left) {
+      shard.next = take_shared(kSlice);
+      shard.left = kSlice;
+    }
+    return shard.take(size);
+  }
+
+  char* own(void* memory, [[maybe_unused]] std::size_t size) {
+    if (memory == nullptr) throw std::bad_alloc();
+    ASAN_POISON_MEMORY_REGION(memory, size);
+    return chunks.emplace_back(static_cast<char*>(memory)).get();
+  }
+
+  std::array<Region, kShards> shards;
+  Region shared;
+  std::vector<std::unique_ptr<char, Free>> chunks;
 };
 
 Arena::Arena() : state_(new State) {}
@@ -51,18 +79,7 @@ Arena::Arena() : state_(new State) {}
 Arena::~Arena() { delete state_; }
 
 void* Arena::allocate(std::size_t size) {
-  const std::size_t padded = (size + 7) / 8 * 8;
-  Shard& shard = state_->shards[static_cast<unsigned>(sched_getcpu()) % kShards];
-  const std::lock_guard guard(shard.lock);
-  if (padded > shard.left) {
-    if (padded > kFirstChunk) return shard.add_chunk(size);
-    shard.left = shard.chunks.size() < 2 ? kFirstChunk : kHugePage;
-    shard.next = shard.add_chunk(shard.left);
-    ASAN_POISON_MEMORY_REGION(shard.next, shard.left);
-  }
-  char* memory = shard.next;
-  shard.next += padded;
-  shard.left -= padded;
+  char* memory = state_->take((size + 7) / 8 * 8);
   ASAN_UNPOISON_MEMORY_REGION(memory, size);
   return memory;
 }

@@ -11,12 +11,9 @@ const T& required(const T* subject) {
   return *subject;
 }
 
-void add_method(DraftFinding& draft, const Method& method) {
-  draft.add_part(part_of(method));
-  if (&method.source_method() == &method) return;
-  Part source = part_of(method.source_method());
-  source.role = Part::Role::kSourceMethod;
-  draft.add_part(std::move(source));
+void name_method(DraftFinding& draft, const Method& method) {
+  draft.name(&method);
+  if (&method.source_method() != &method) draft.name(Sketch::SourceMethod{&method.source_method()});
 }
 
 }  // namespace
@@ -27,11 +24,9 @@ DraftFinding* Context::State::start(const RuleId& id, const Class& place) {
   if (rule->java_only && place.language() != Language::kJava) return nullptr;
   DraftFinding& draft = drafts.emplace_back();
   draft.locator = &locator;
-  draft.type = &place;
-  draft.finding.rule = rule;
-  draft.finding.confidence = rule->confidence;
-  draft.finding.parts.reserve(4);
-  draft.add_part(part_of(place));
+  draft.sketch.rule = rule;
+  draft.sketch.confidence = rule->confidence;
+  draft.sketch.subjects.reserve(3);
   return &draft;
 }
 
@@ -53,20 +48,20 @@ Report Context::report(const RuleId& rule, ir::Node place) {
   if (draft == nullptr) return Report(draft);
 
   draft->node = place;
-  draft->finding.location = state_.locator.of(place);
-  draft->finding.bytecode_offset = place.offset();
-  add_method(*draft, place.method());
-  if (const auto call = place.as<ir::Call>()) draft->add_part(part_of(call->callee()));
-  if (const auto access = place.as<ir::FieldAccess>()) draft->add_part(part_of(access->field()));
-  if (const auto store = place.as<ir::Store>()) draft->add_part(part_of(store->variable()));
+  draft->sketch.place = state_.locator.of(place);
+  draft->sketch.bytecode_offset = place.offset();
+  name_method(*draft, place.method());
+  if (const auto call = place.as<ir::Call>()) draft->name(&call->callee());
+  if (const auto access = place.as<ir::FieldAccess>()) draft->name(&access->field());
+  if (const auto store = place.as<ir::Store>()) draft->name(store->variable());
   return Report(draft);
 }
 
 Report Context::report(const RuleId& rule, const Method& place) {
   DraftFinding* draft = is_written(place) ? state_.start(rule, place.owner()) : nullptr;
   if (draft != nullptr) {
-    draft->finding.location = state_.locator.of(place);
-    add_method(*draft, place);
+    draft->sketch.place = state_.locator.of(place);
+    name_method(*draft, place);
   }
   return Report(draft);
 }
@@ -74,15 +69,15 @@ Report Context::report(const RuleId& rule, const Method& place) {
 Report Context::report(const RuleId& rule, const Field& place) {
   DraftFinding* draft = place.is_generated() ? nullptr : state_.start(rule, place.owner());
   if (draft != nullptr) {
-    draft->finding.location = state_.locator.of(place);
-    draft->add_part(part_of(place));
+    draft->sketch.place = state_.locator.of(place);
+    draft->name(&place);
   }
   return Report(draft);
 }
 
 Report Context::report(const RuleId& rule, const Class& place) {
   DraftFinding* draft = place.is_generated() ? nullptr : state_.start(rule, place);
-  if (draft != nullptr) draft->finding.location = state_.locator.of(place);
+  if (draft != nullptr) draft->sketch.place = state_.locator.of(place);
   return Report(draft);
 }
 

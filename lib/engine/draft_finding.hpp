@@ -1,4 +1,4 @@
-// A finding while its detector adds to it, and the parts and places that it is made of.
+// A finding while its detector adds to it.
 #pragma once
 
 #include <optional>
@@ -6,49 +6,27 @@
 #include <utility>
 #include <vector>
 
-#include <tsl/robin_map.h>
-
 #include <jscan/detector.hpp>
-#include <jscan/finding.hpp>
+
+#include "engine/locator.hpp"
+#include "engine/sketch.hpp"
 
 namespace jscan {
 
-/// Finds places. Lines that take a search are remembered, since one class may have thousands of findings.
-class Locator {
- public:
-  explicit Locator(const Facts& facts) : facts_(facts) {}
-
-  Location of(const Class& type);
-  Location of(const Method& method);
-  Location of(const Field& field);
-  Location of(ir::Node node);
-
- private:
-  template <class Declared>
-  int line_of(const Declared& declared);
-
-  const Facts& facts_;
-  tsl::robin_map<const Declaration*, int> lines_;
-};
-
 struct DraftFinding {
-  /// Adds the part unless it is there. The first of its kind is the primary one.
-  void add_part(Part part);
-  /// Fills the placeholders, and gives up the finding.
-  Finding finish();
+  /// Adds one of `Sketch::Subject`.
+  template <class Subject>
+  void name(Subject subject) {
+    sketch.subjects.emplace_back(std::move(subject));
+  }
+  void name(const ir::Variable& variable) { name(Sketch::Local{std::string(variable.name), variable.slot}); }
+  /// Fills the placeholders, and gives up the sketch.
+  Sketch finish();
 
-  Finding finding;
+  Sketch sketch;
   Locator* locator = nullptr;
-  const Class* type = nullptr;
   std::optional<ir::Node> node;
   std::vector<std::pair<std::string, std::string>> values;
 };
-
-Part part_of(const Class& type);
-Part part_of(const Method& method);
-Part part_of(const MethodRef& callee);
-Part part_of(const Field& field);
-Part part_of(const FieldRef& field);
-Part part_of(const ir::Variable& variable);
 
 }  // namespace jscan

@@ -44,7 +44,7 @@ class alignas(64) Checker {
     if (options.time_detectors) timings.resize(registry.detectors.size());
   }
 
-  std::vector<Finding> check(const Class& type) {
+  std::vector<Sketch> check(const Class& type) {
     prefetch(type);
     state_.type = &type;
     is_java_ = type.language() == Language::kJava;
@@ -62,7 +62,7 @@ class alignas(64) Checker {
     return finish();
   }
 
-  std::vector<Finding> check(const Subscription<Program>& subscription) {
+  std::vector<Sketch> check(const Subscription<Program>& subscription) {
     is_java_ = true;
     guarded([&] { run(*subscription.detector, [&] { subscription.check(state_.facts.program(), context_); }); });
     return finish();
@@ -77,10 +77,10 @@ class alignas(64) Checker {
     for (const Method& method : type.methods()) ir::prefetch(method.body());
   }
 
-  std::vector<Finding> finish() {
-    std::vector<Finding> findings;
-    if (!state_.drafts.empty()) finish_drafts(state_.drafts, options_.min_confidence, findings);
-    return findings;
+  std::vector<Sketch> finish() {
+    std::vector<Sketch> sketches;
+    if (!state_.drafts.empty()) finish_drafts(state_.drafts, options_.min_confidence, sketches);
+    return sketches;
   }
 
   template <class Work>
@@ -178,7 +178,7 @@ Detections run_detectors(const Facts& facts, const Registry::State& registry, co
   while (checkers.size() < program.workers->size())
     checkers.emplace_back(facts, registry, is_reported, callees, options);
 
-  std::vector<std::vector<Finding>> batches(program.inputs.size() + registry.on_program.size());
+  std::vector<std::vector<Sketch>> batches(program.inputs.size() + registry.on_program.size());
   const auto check_class = [&](const Class& type, unsigned worker) {
     if (is_reported[type.index()]) batches[type.index()] = checkers[worker].check(type);
   };

@@ -6,12 +6,13 @@
 #include <jscan/scan.hpp>
 
 #include "engine/registry.hpp"
+#include "engine/sketch.hpp"
 
 namespace jscan {
 
 struct Detections {
-  std::vector<std::vector<Finding>> batches;  ///< For `merge_findings`.
-  std::vector<Timing> timings;                ///< Of each detector, if the options ask for that.
+  std::vector<std::vector<Sketch>> batches;  ///< For `merge_findings`.
+  std::vector<Timing> timings;               ///< Of each detector, if the options ask for that.
 };
 
 /// `is_reported` has an entry for each input class.

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace jscan {
 namespace {
@@ -80,24 +81,29 @@ void drop_shared_by_variants(std::vector<Finding*>& findings) {
 
 }  // namespace
 
-void finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest, std::vector<Finding>& findings) {
+void finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest, std::vector<Sketch>& sketches) {
   Copies copies;
   for (const DraftFinding& draft : drafts) {
-    if (draft.node && draft.node->is_copied()) copies.add_report(*draft.finding.rule, *draft.node);
+    if (draft.node && draft.node->is_copied()) copies.add_report(*draft.sketch.rule, *draft.node);
   }
   for (DraftFinding& draft : drafts) {
-    const Rule& rule = *draft.finding.rule;
-    if (draft.finding.confidence > lowest) continue;
+    const Rule& rule = *draft.sketch.rule;
+    if (draft.sketch.confidence > lowest) continue;
     if (draft.node && draft.node->is_copied()) {
       if (rule.claim == Claim::kAlways && !copies.is_in_all(rule, *draft.node)) continue;
       if (!copies.is_first(rule, *draft.node)) continue;
     }
-    findings.push_back(draft.finish());
+    sketches.push_back(draft.finish());
   }
   drafts.clear();
 }
 
-std::vector<Finding> merge_findings(std::vector<std::vector<Finding>>& batches) {
+std::vector<Finding> merge_findings(std::vector<std::vector<Sketch>> sketches, Workers& workers) {
+  std::vector<std::vector<Finding>> batches(sketches.size());
+  workers.parallel_for(sketches.size(), [&](std::size_t i, unsigned /*worker*/) {
+    batches[i].reserve(sketches[i].size());
+    for (Sketch& sketch : std::exchange(sketches[i], {})) batches[i].push_back(std::move(sketch).spell_out());
+  });
   std::vector<Finding*> order;
   for (std::vector<Finding>& batch : batches) {
     for (Finding& finding : batch) order.push_back(&finding);

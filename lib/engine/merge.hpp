@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "engine/draft_finding.hpp"
+#include "support/workers.hpp"
 
 namespace jscan {
 
 /// Takes the drafts of one class that are confident enough, and whose claim holds across the copies of their node.
-void finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest, std::vector<Finding>& findings);
+void finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest, std::vector<Sketch>& sketches);
 
 /// Sorts, and drops the repeats: within a line, across constructors, and across the variants of a multi-release jar.
-std::vector<Finding> merge_findings(std::vector<std::vector<Finding>>& batches);
+std::vector<Finding> merge_findings(std::vector<std::vector<Sketch>> sketches, Workers& workers);
 
 }  // namespace jscan

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/draft_finding.hpp"
+#include "program/source_names.hpp"
 #include "support/text.hpp"
 
 namespace jscan {
@@ -9,18 +10,6 @@ namespace {
 constexpr std::size_t kLongestConstant = 60;
 
 std::string code(std::string_view text) { return '`' + std::string(text) + '`'; }
-
-/// A variable or a field as the source of a language other than Java names it.
-std::string_view source_name(std::string_view name, const Class& place) {
-  if (place.language() == Language::kJava) return name;
-  if (name.starts_with("$this")) return "this";
-  // Scala qualifies a private field with its class, and numbers a captured variable. Kotlin puts `$` before one.
-  if (const std::size_t qualifier = name.rfind("$$"); qualifier != std::string_view::npos)
-    name.remove_prefix(qualifier + 2);
-  if (name.starts_with('$')) name.remove_prefix(1);
-  const std::size_t last = name.find_last_not_of("0123456789");
-  return last != std::string_view::npos && last > 0 && name[last] == '$' ? name.substr(0, last) : name;
-}
 
 std::string callee_text(const MethodRef& callee) {
   const std::string owner = callee.owner().type().display();
@@ -66,85 +55,83 @@ Report Report::with(std::string_view name, ir::Value value) const {
   if (draft_ == nullptr) return *this;
   const std::optional<ir::Variable> variable = value.is_this() ? std::nullopt : value.variable();
   if (variable && !variable->name.empty()) return with(name, *variable);
-  if (variable) draft_->add_part(part_of(*variable));
+  if (variable) draft_->name(*variable);
   if (const FieldRef* field = value.field()) return with(name, *field);
-  if (const auto call = value.as<ir::Call>()) draft_->add_part(part_of(call->callee()));
+  if (const auto call = value.as<ir::Call>()) draft_->name(&call->callee());
   return with(name, variable && value.is_constant() ? "a local variable" : nameless_text(value));
 }
 
 Report Report::with(std::string_view name, const ir::Variable& variable) const {
   if (draft_ == nullptr) return *this;
-  draft_->add_part(part_of(variable));
-  return with(name, variable.name.empty() ? "a local variable" : code(source_name(variable.name, *draft_->type)));
+  draft_->name(variable);
+  return with(
+      name, variable.name.empty() ? "a local variable" : code(source_name(variable.name, *draft_->sketch.place.type)));
 }
 
 Report Report::with(std::string_view name, const Class& type) const {
   if (draft_ == nullptr) return *this;
-  draft_->add_part(part_of(type));
+  draft_->name(&type);
   return with(name, code(type.type().display()));
 }
 
 Report Report::with(std::string_view name, const Type& type) const {
   if (draft_ == nullptr) return *this;
-  if (type.is_known() && !type.is_null())
-    draft_->add_part({Part::Kind::kType, Part::Role::kOther, {}, {}, to_utf8(type.descriptor())});
+  if (type.is_known() && !type.is_null()) draft_->name(Sketch::TypeDescriptor{type.descriptor()});
   return with(name, code(type.display()));
 }
 
 Report Report::with(std::string_view name, const Field& field) const {
   if (draft_ == nullptr) return *this;
-  draft_->add_part(part_of(field));
-  // A captured variable lives in a field called `val$name`.
-  const bool is_captured = field.is_synthetic() && field.name().starts_with("val$");
-  return with(name, code(source_name(field.name().substr(is_captured ? 4 : 0), field.owner())));
+  draft_->name(&field);
+  return with(name, code(source_name(field)));
 }
 
 Report Report::with(std::string_view name, const FieldRef& field) const {
   if (draft_ == nullptr) return *this;
   if (field.target() != nullptr) return with(name, *field.target());
-  draft_->add_part(part_of(field));
+  draft_->name(&field);
   return with(name, code(field.name()));
 }
 
 Report Report::with(std::string_view name, const Method& method) const {
   if (draft_ == nullptr) return *this;
-  draft_->add_part(part_of(method));
+  draft_->name(&method);
   return with(name, (method.is_lambda_body() ? "a lambda in " : "") + code(method.source_method().display()));
 }
 
 Report Report::with(std::string_view name, const MethodRef& callee) const {
   if (draft_ == nullptr) return *this;
-  draft_->add_part(part_of(callee));
+  draft_->name(&callee);
   return with(name, callee_text(callee));
 }
 
 Report Report::label(std::string_view text) const {
-  if (draft_ != nullptr) draft_->finding.label = to_utf8(text);
+  if (draft_ != nullptr) draft_->sketch.label = to_utf8(text);
   return *this;
 }
 
 Report Report::note(ir::Node place, std::string_view text) const {
-  if (draft_ != nullptr) draft_->finding.notes.push_back({draft_->locator->of(place), to_utf8(text)});
+  if (draft_ != nullptr) draft_->sketch.notes.push_back({draft_->locator->of(place), to_utf8(text)});
   return *this;
 }
 
 Report Report::note(const Method& place, std::string_view text) const {
-  if (draft_ != nullptr) draft_->finding.notes.push_back({draft_->locator->of(place), to_utf8(text)});
+  if (draft_ != nullptr) draft_->sketch.notes.push_back({draft_->locator->of(place), to_utf8(text)});
   return *this;
 }
 
 Report Report::note(const Field& place, std::string_view text) const {
-  if (draft_ != nullptr) draft_->finding.notes.push_back({draft_->locator->of(place), to_utf8(text)});
+  if (draft_ != nullptr) draft_->sketch.notes.push_back({draft_->locator->of(place), to_utf8(text)});
   return *this;
 }
 
 Report Report::as_path() const {
-  if (draft_ != nullptr) draft_->finding.notes_are_path = true;
+  if (draft_ != nullptr) draft_->sketch.notes_are_path = true;
   return *this;
 }
 
 Report Report::confidence(Confidence level) const {
-  if (draft_ != nullptr) draft_->finding.confidence = level;
+  if (draft_ != nullptr) draft_->sketch.confidence = level;
   return *this;
 }
 

@@ -60,7 +60,7 @@ ScanResult scan(const ScanOptions& options) {
     // Half of the memory is free before the findings are merged, selected and written.
     facts.reset();
     Bodies::release_inputs(state);
-    result.findings = merge_findings(detections.batches);
+    result.findings = merge_findings(std::move(detections.batches), *state.workers);
     result.detectors = std::move(detections.timings);
   });
 

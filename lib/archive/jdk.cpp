@@ -34,8 +34,8 @@ void add_other_jars(const fs::path& folder, std::vector<std::string>& jars) {
 }
 
 std::shared_ptr<const ClassSource> open_library_file(const std::string& path) {
+  if (!path.ends_with(".jar")) return archive::open_library_jimage(path);
   archive::Blob content = archive::map_file(path);
-  if (!path.ends_with(".jar")) return archive::open_jimage({path, path}, std::move(content));
   archive::Allowance allowance(content.bytes.size());
   return archive::make_tree_source(archive::open_zip({path, path}, std::move(content), allowance), {});
 }

@@ -29,8 +29,8 @@ void sort_and_drop_duplicates(std::vector<std::string>& names) {
 // Only reading throws. A slot with a damaged location counts as a class, so that reading it reports the damage.
 class JimageSource final : public ClassSource {
  public:
-  JimageSource(Origin origin, Blob content)
-      : origin_(std::move(origin)), content_(std::move(content)), index_(content_.bytes) {}
+  JimageSource(Origin origin, Blob content, std::unique_ptr<const File> file = nullptr)
+      : origin_(std::move(origin)), content_(std::move(content)), index_(content_.bytes), file_(std::move(file)) {}
 
   const std::string& location() const override { return origin_.location; }
   const std::string& file() const override { return origin_.file; }
@@ -80,7 +80,10 @@ class JimageSource final : public ClassSource {
   }
 
   Bytes read(ClassEntry entry, Arena& arena) const override {
-    return read_jimage_resource(index_, index_.location(entry.index), arena);
+    const JimageLocation location = index_.location(entry.index);
+    const Bytes bytes = read_jimage_resource(index_, location, arena);
+    if (!file_ || location.packed_size != 0) return bytes;
+    return file_->read(static_cast<std::size_t>(bytes.data() - content_.bytes.data()), bytes.size(), arena);
   }
 
   std::vector<std::string> resources(std::string_view prefix) const override {
@@ -157,12 +160,16 @@ class JimageSource final : public ClassSource {
   Origin origin_;
   Blob content_;
   JimageIndex index_;
+  // Touching a mapped class makes its neighbours resident too, so scattered classes are read from here.
+  std::unique_ptr<const File> file_;
 };
 
 }  // namespace
 
-std::shared_ptr<const ClassSource> open_jimage(Origin origin, Blob content) {
-  return std::make_shared<JimageSource>(std::move(origin), std::move(content));
+std::shared_ptr<const ClassSource> open_library_jimage(const std::string& path) {
+  auto file = std::make_unique<const File>(path);
+  Blob content = file->map();
+  return std::make_shared<JimageSource>(Origin{path, path}, std::move(content), std::move(file));
 }
 
 std::shared_ptr<const ClassSource> open_jimage(Origin origin, Blob content, Allowance& allowance) {

@@ -11,8 +11,9 @@
 
 namespace jscan::archive {
 
-// Both throw `InputError`. The first reads only the header; the second also charges `allowance` for every class.
-std::shared_ptr<const ClassSource> open_jimage(Origin origin, Blob content);
+// For the JDK behind a scan, of which few classes are wanted. It reads only the header. Throws `InputError`.
+std::shared_ptr<const ClassSource> open_library_jimage(const std::string& path);
+// Charges `allowance` for every class. Throws `InputError`.
 std::shared_ptr<const ClassSource> open_jimage(Origin origin, Blob content, Allowance& allowance);
 
 }  // namespace jscan::archive

@@ -1,4 +1,4 @@
-// Reads its input as a jimage, the way a JDK's is opened: with nothing but the header checked beforehand.
+// Reads its input as a jimage.
 #include <cstddef>
 #include <cstdint>
 
@@ -8,7 +8,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::shared_ptr<const jscan::ClassSource> image;
   try {
-    image = jscan::archive::open_jimage({"modules", ""}, {{data, size}, nullptr});
+    jscan::archive::Allowance allowance(size);
+    image = jscan::archive::open_jimage({"modules", ""}, {{data, size}, nullptr}, allowance);
   } catch (const jscan::InputError&) {
     return 0;
   }

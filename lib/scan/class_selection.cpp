@@ -6,7 +6,7 @@
 
 #include "filter/java_names.hpp"
 #include "program/generated.hpp"
-#include "scan/generators.hpp"
+#include "program/generators.hpp"
 
 namespace jscan {
 

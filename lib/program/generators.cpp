@@ -1,4 +1,4 @@
-#include "scan/generators.hpp"
+#include "program/generators.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/field_values.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -47,18 +48,14 @@ std::optional<Confidence> harm_for_parameter(ir::Value parameter, const Facts& f
 
 // A field holds what the inputs store in it.
 std::optional<Confidence> harm_of_change(ir::Value collection, const Facts& facts) {
-  constexpr std::size_t kMostAccesses = 256;
   if (collection.is<ir::Parameter>() && !collection.is_this()) return harm_for_parameter(collection, facts);
-  const Field* field = collection.field() != nullptr ? collection.field()->target() : nullptr;
+  const Field* field = field_behind(collection);
+  if (field == nullptr) return harm_for(collection.type());
   std::optional<Confidence> least;
-  if (field != nullptr && facts.accesses(*field).size() <= kMostAccesses) {
-    for (const ir::FieldAccess access : facts.accesses(*field)) {
-      const auto write = access.as<ir::PutField>();
-      if (!write || write->stored().is_null()) continue;
-      const auto harm = harm_for(write->stored().type());
-      if (!harm) return std::nullopt;
-      least = std::max(*harm, least.value_or(Confidence::kHigh));
-    }
+  for (const ir::Value stored : stored_values(*field, facts)) {
+    const auto harm = harm_for(stored.type());
+    if (!harm) return std::nullopt;
+    least = std::max(*harm, least.value_or(Confidence::kHigh));
   }
   return least ? least : harm_for(collection.type());
 }

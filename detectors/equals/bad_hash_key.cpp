@@ -1,4 +1,10 @@
-#include "equals_method.hpp"
+#include <algorithm>
+#include <vector>
+
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/analysis/field_values.hpp>
+#include <jscan/analysis/generics.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -28,13 +34,9 @@ Answer hashes_keys(ir::Value container, const Facts& facts, int steps_left = 4) 
   if (const auto call = container.call(); call && call->has(kViewsContainer) && call->operand_count() != 0) {
     return hashes_keys(call->operand(0), facts, steps_left - 1);
   }
-  if (container.field() != nullptr && container.field()->target() != nullptr) {
-    for (const ir::FieldAccess access : facts.accesses(*container.field()->target())) {
-      const auto write = access.as<ir::PutField>();
-      if (write && !write->stored().is_null()) return hashes_keys(write->stored(), facts, steps_left - 1);
-    }
-  }
-  return Answer::kUnknown;
+  const Field* field = field_behind(container);
+  const std::vector<ir::Value> stored = field != nullptr ? stored_values(*field, facts) : std::vector<ir::Value>();
+  return stored.empty() ? Answer::kUnknown : hashes_keys(stored.front(), facts, steps_left - 1);
 }
 
 void check_key(ir::Call call, Context& context) {
@@ -54,38 +56,35 @@ void check_key(ir::Call call, Context& context) {
       .confidence(hashes == Answer::kYes ? Confidence::kHigh : Confidence::kLow);
 }
 
-/// Calls `visit(container, key)` for each `Container<Key…>` in a generic signature.
-template <class Visit>
-void for_each_first_type_argument(std::string_view signature, Visit visit) {
-  for (std::size_t open = signature.find("<L"); open != std::string_view::npos; open = signature.find("<L", open + 1)) {
-    const std::string_view before = signature.substr(0, open);
-    const std::size_t start = before.find('L', before.find_last_of(";<>():") + 1);
-    const std::size_t end = signature.find_first_of(";<", open + 1);
-    if (start == std::string_view::npos || end == std::string_view::npos) continue;
-    if (!visit(before.substr(start + 1), signature.substr(open + 2, end - open - 2))) return;
+/// Reports the first container of unfit keys in `type` or its arguments, and says whether there is one.
+template <class Place>
+bool check_keys_of(const GenericType& type, const Place& place, Context& context) {
+  if (type.arguments.empty()) return false;
+  const Type& container = type.erasure;
+  const Type& key = type.arguments.front().erasure;
+  if (key.is(kUrl) && container.has(kKeyedContainer) && hashes_keys(container) != Answer::kNo) {
+    context.report(kCollectionOfUrls, place).with("container", container);
+    return true;
   }
+  if (container.has(kHashedContainer) && key.resolved() != nullptr && is_unhashable(*key.resolved())) {
+    context.report(kSignatureHashesUnhashable, place).with("key", *key.resolved()).with("container", container);
+    return true;
+  }
+  return std::ranges::any_of(type.arguments,
+                             [&](const GenericType& argument) { return check_keys_of(argument, place, context); });
 }
 
 template <class Place>
 void check_signature(const Place& place, Context& context) {
-  const Loader& loader = context.current_class().loader();
-  for_each_first_type_argument(place.signature(), [&](std::string_view container_name, std::string_view key_name) {
-    // Going by the spelling first spares loading nearly all of these classes.
-    const bool may_matter = container_name.find("Hash") != std::string_view::npos || kUrl.names(key_name);
-    if (!may_matter || !container_name.starts_with("java/util/") || key_name.empty() || key_name.starts_with('['))
-      return true;
-    const Type container = Type::of_name(container_name, loader);
-    const Type key = Type::of_name(key_name, loader);
-    if (key.is(kUrl) && container.has(kKeyedContainer) && hashes_keys(container) != Answer::kNo) {
-      context.report(kCollectionOfUrls, place).with("container", container);
-      return false;
-    }
-    if (container.has(kHashedContainer) && key.resolved() != nullptr && is_unhashable(*key.resolved())) {
-      context.report(kSignatureHashesUnhashable, place).with("key", *key.resolved()).with("container", container);
-      return false;
-    }
-    return true;
-  });
+  // Going by the spelling first spares parsing nearly all signatures.
+  const std::string_view signature = place.signature();
+  const auto spells = [&](std::string_view part) { return signature.find(part) != std::string_view::npos; };
+  if (!spells("Ljava/util/") || !(spells("Hash") || spells("<Ljava/net/URL;"))) return;
+  const auto declared = parse_declaration_signature(signature, context.current_class().loader());
+  if (!declared) return;
+  for (const GenericType& type : declared->types) {
+    if (check_keys_of(type, place, context)) return;
+  }
 }
 
 template <class Place>

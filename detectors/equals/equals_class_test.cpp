@@ -1,4 +1,5 @@
-#include "equals_method.hpp"
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -23,7 +24,7 @@ std::optional<ir::Cast> find_blind_cast(const ir::Graph& body) {
         [&](ir::Node use) { return use.id() < cast.id() && Inspection(argument, use).may_test_class(); });
     const bool is_caught = body.nodes<ir::Caught>().any(
         [&](ir::Caught handler) { return !handler.is_generated() && handler.covers(cast); });
-    return is_tested || is_caught ? std::nullopt : std::optional(cast);
+    return is_tested || is_caught || is_behind_inherited_test(cast.block()) ? std::nullopt : std::optional(cast);
   }
   return std::nullopt;
 }
@@ -34,18 +35,21 @@ void check_untested_class(const Method& equals, Context& context) {
   const Class& type = equals.owner();
   if (const auto constant = constant_result(equals)) {
     // An anonymous class is a wildcard or a NaN on purpose, and a base class may leave the answer to its subclasses.
-    // One that throws for some arguments does tell them apart.
-    const bool is_doubtful =
-        type.is_anonymous() || body->has<ir::Throw>() || !context.facts().overriders(equals).empty();
+    // One that throws for some arguments does tell them apart, and one that a superclass demands may be a stub.
+    const Method* inherited = inherited_equals(type);
+    const bool is_doubtful = type.is_anonymous() || body->has<ir::Throw>() ||
+                             !context.facts().overriders(equals).empty() ||
+                             (inherited != nullptr && inherited->is_abstract());
     context.report(*constant != 0 ? kAlwaysTrue : kAlwaysFalse, equals)
         .with("class", type)
         .confidence(is_doubtful ? Confidence::kLow : Confidence::kHigh);
   } else if (const auto cast = find_blind_cast(*body)) {
-    // A key that its outer class keeps to itself may never meet another class.
+    // A key that its outer class keeps to itself and its subclasses may never meet another class.
+    const bool is_confined = type.is_nested() && !(type.is_public() && type.is_exported());
     context.report(kShouldWorkForAll, *cast)
         .with("argument", body->parameter(0))
         .with("type", cast->type())
-        .confidence(type.is_nested() && !type.is_exported() ? Confidence::kLow : Confidence::kMedium);
+        .confidence(is_confined ? Confidence::kLow : Confidence::kMedium);
   } else if (context.is_selected(kUnusual)) {
     const Inspection inspection(body->parameter(0));
     if (inspection.may_test_class() || inspection.compares_identity || body->has<ir::Caught>()) return;
@@ -114,7 +118,12 @@ void check_class_of_argument(ir::Call get_class, bool also_tests_own, Context& c
     if (!use.value().is_result_of(kNameOfClass)) continue;
     for_each_comparison(use, [&](ir::Node comparison, ir::Value other) {
       if (!other.is_result_of(kNameOfClass) && !other.string()) return;
-      context.report(kComparingClassNames, comparison).with("class", type);
+      // Without a cast that a namesake would fail, accepting one may be the purpose.
+      const bool is_cast =
+          comparison.graph().nodes<ir::Cast>().any([&](ir::Cast cast) { return cast.input() == get_class.operand(0); });
+      context.report(kComparingClassNames, comparison)
+          .with("class", type)
+          .confidence(is_cast ? Confidence::kMedium : Confidence::kLow);
     });
   }
 }

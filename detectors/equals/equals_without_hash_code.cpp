@@ -1,4 +1,5 @@
-#include "equals_method.hpp"
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {

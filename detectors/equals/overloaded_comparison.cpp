@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "equals_method.hpp"
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -42,8 +43,10 @@ void check_equals_overload(const Method& overload, Context& context) {
     report(kAbstractSelfEquals);
   } else if (!type.is_interface() && !inherited->is_abstract()) {
     const Report finding = report(is_from_object(inherited) ? kSelfUseObject : kSelfNoObject);
-    // Whoever meant to override `equals` made it public.
-    if (!overload.is_public()) finding.confidence(Confidence::kLow);
+    // Whoever meant to override `equals` made it public, and made it differ from `Object`'s.
+    const bool changes_nothing =
+        is_from_object(inherited) && overload.body() != nullptr && only_narrows_inherited(*overload.body());
+    if (!overload.is_public() || changes_nothing) finding.confidence(Confidence::kLow);
   }
 }
 

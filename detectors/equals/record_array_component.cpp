@@ -1,4 +1,5 @@
-#include "equals_method.hpp"
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -11,8 +12,8 @@ void check_record_components(const Class& type, Context& context) {
   if (generated == nullptr || !generated->is_generated()) generated = own_method(type, "hashCode", "()I");
   if (generated == nullptr || !generated->is_generated()) return;
 
-  // A record that its outer class keeps to itself mostly just carries values.
-  const bool is_confined = (type.is_private() || type.is_local()) && context.facts().callers(*generated).empty();
+  // A record that other packages cannot see inside its outer class mostly just carries values.
+  const bool is_confined = type.is_nested() && !type.is_exported() && context.facts().callers(*generated).empty();
   for (const Field& component : type.fields()) {
     if (component.is_static() || !component.type().is_array()) continue;
     context.report(kRecordArrayComponent, type)

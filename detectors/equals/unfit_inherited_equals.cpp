@@ -1,4 +1,5 @@
-#include "equals_method.hpp"
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -30,12 +31,38 @@ bool falls_back_on_super(const Method& equals, ir::InstanceOf test) {
   return true;
 }
 
+/// Does it, or an `equals` further up on which it builds, demand the very same class?
+bool demands_same_class(const Method* equals) {
+  for (std::size_t level = 0; equals != nullptr && level < Superclasses::kMaxLevels; ++level) {
+    if (equals->body() == nullptr) return false;
+    const Inspection inspection(equals->body()->parameter(0));
+    if (inspection.reads_class) return true;
+    if (!only_narrows_inherited(*equals->body())) return false;
+    if (!inspection.calls_super) return true;
+    equals = inherited_equals(equals->owner());
+  }
+  return false;
+}
+
+/// May an object answer with this very method? That of an abstract class takes a subclass that keeps it.
+bool is_in_force(const Method& equals, const Facts& facts) {
+  constexpr std::size_t kMostClasses = 64;
+  std::vector<const Class*> keepers{&equals.owner()};
+  for (std::size_t next = 0; next < keepers.size(); ++next) {
+    if (!keepers[next]->is_abstract() || !keepers[next]->is_input() || keepers.size() > kMostClasses) return true;
+    for (const Class* below : facts.subtypes(*keepers[next])) {
+      if (own_equals(*below) == nullptr) keepers.push_back(below);
+    }
+  }
+  return false;
+}
+
 void check_symmetry(const Method& equals, Context& context) {
   const Class& type = equals.owner();
   const Method* inherited = equals_body(equals) != nullptr ? inherited_equals(type) : nullptr;
   if (inherited == nullptr || is_from_object(inherited) || inherited->body() == nullptr) return;
   const Inspection above(inherited->body()->parameter(0));
-  if (!above.instance_test || above.reads_class || asks_argument_about_this(*inherited->body())) return;
+  if (!above.instance_test || demands_same_class(inherited) || asks_argument_about_this(*inherited->body())) return;
   const Type& accepted = above.instance_test->type();
   if (type.type().is_subtype_of(accepted) != Answer::kYes) return;
 
@@ -48,7 +75,7 @@ void check_symmetry(const Method& equals, Context& context) {
   } else if (!here.reads_class) {
     return;
   }
-  // With an abstract superclass it takes a sibling that keeps the inherited method.
+  if (!is_in_force(*inherited, context.facts())) return;
   context.report(kNotSymmetric, equals)
       .with("inherited", *inherited)
       .with("class", type)

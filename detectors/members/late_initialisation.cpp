@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <jscan/analysis/field_values.hpp>
+
 #include "dead_member.hpp"
 
 namespace jscan::detectors {

@@ -56,10 +56,13 @@ void check_class(const Class& type, Context& context) {
   } else {
     // It would have to declare the outer class's type parameters, or to leave an outer class that is inner itself.
     const bool takes_more = outer.signature().starts_with('<') || outer.is_inner() || outer.is_local();
+    // The compiler copies a constant of the outer instance to its uses, which leaves no trace of them.
+    const bool may_use_constant = std::ranges::any_of(
+        outer.fields(), [](const Field& field) { return !field.is_static() && field.constant_index() != 0; });
     context.report(kShouldBeStatic, type)
         .with("class", type)
         .with("outer", outer)
-        .confidence(takes_more ? Confidence::kLow : Confidence::kMedium);
+        .confidence(takes_more || may_use_constant ? Confidence::kLow : Confidence::kMedium);
   }
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/field_values.hpp>
 #include <jscan/analysis/self_calls.hpp>
 
 #include "dead_member.hpp"
@@ -36,8 +37,21 @@ ir::Id first_escape(const ir::Graph& constructor, const Facts& facts) {
 bool is_update(ir::FieldAccess access) {
   const auto write = access.as<ir::PutField>();
   if (!write) return false;
-  const ir::Value stored = write->stored().is<ir::Convert>() ? write->stored().operand(0) : write->stored();
-  return stored.operands().any([&](ir::Value operand) { return operand.field() == &write->field(); });
+  ir::Value step = write->stored();
+  for (int length = 0; length < kLongestChain; ++length, step = step.operand(0)) {
+    if (step.operands().any([&](ir::Value operand) { return operand.field() == &write->field(); })) return true;
+    if (!step.is<ir::Binary>() && !step.is<ir::Convert>()) break;
+  }
+  return false;
+}
+
+/// `if (name == null) throw …` was meant for a parameter.
+bool is_validated(ir::FieldAccess read) {
+  const auto throws = [](ir::Edge edge) {
+    const std::optional<ir::Node> last = edge.to().last();
+    return !edge.is_exception() && last && last->is<ir::Throw>();
+  };
+  return read.uses().any([&](ir::Node use) { return use.is<ir::Branch>() && use.block().out().any(throws); });
 }
 
 /// Among one method's accesses: the first read on `this` that no write may precede.
@@ -86,7 +100,7 @@ void check_reads_in_constructors(const Field& field, Context& context) {
     const auto later = std::find_if(accesses.begin(), accesses.end(), [](ir::FieldAccess at) { return at.is_write(); });
     const bool is_tested = read->kind() == ir::Kind::kReference && is_tested_for_null(read->value(), facts);
     const bool is_set_too_late = later != accesses.end() && !is_update(*later);
-    const bool is_mistake = !is_tested && (is_set_too_late || first_dereference(read->value()));
+    const bool is_mistake = (is_set_too_late && !is_tested) || first_dereference(read->value()) || is_validated(*read);
     const Report report = context.report(kUninitialisedRead, *read).with("field", field);
     report.confidence(is_mistake ? Confidence::kMedium : Confidence::kLow);
     if (later != accesses.end()) report.note(*later, "set only here");

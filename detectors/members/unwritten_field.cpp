@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "dead_member.hpp"
+#include <jscan/analysis/field_values.hpp>
 
-#include "../naming/letter_case.hpp"
+#include "dead_member.hpp"
 
 namespace jscan::detectors {
 namespace {
@@ -12,6 +12,8 @@ constexpr RuleId kUnwrittenPublic{"UWF_UNWRITTEN_PUBLIC_OR_PROTECTED_FIELD"};
 constexpr RuleId kNullField{"UWF_NULL_FIELD"};
 constexpr RuleId kDereferenced{"NP_UNWRITTEN_FIELD"};
 constexpr RuleId kDereferencedPublic{"NP_UNWRITTEN_PUBLIC_OR_PROTECTED_FIELD"};
+
+constexpr MethodPattern kSetter{"*#set*(*)"};
 
 /// A class of which the code sets no instance field, though it has several, is filled by reflection.
 class FilledUnseen {
@@ -44,6 +46,60 @@ std::string_view default_of(const Field& field) {
   return field.descriptor() == "Z" ? "false" : "zero";
 }
 
+template <class Test>
+bool any_body_of(const Class& type, Test test) {
+  constexpr std::size_t kMostMethods = 256;
+  return std::ranges::any_of(type.methods().first(std::min(type.methods().size(), kMostMethods)),
+                             [&](const Method& method) { return method.body() != nullptr && test(*method.body()); });
+}
+
+/// Does a constructor take the field's value and never look at it? Without names of locals, the type has to tell.
+bool is_dropped_by_constructor(const Field& field) {
+  const auto is_dropped = [&](ir::Parameter parameter) {
+    if (parameter.is_read() || parameter.position() < 0 || parameter.value().type() != field.type()) return false;
+    return parameter.variable().name.empty() || parameter.variable().name == field.name();
+  };
+  return !field.is_static() && any_body_of(field.owner(), [&](const ir::Graph& body) {
+    return body.method().is_constructor() && body.entry().nodes<ir::Parameter>().any(is_dropped);
+  });
+}
+
+/// A variable of the field's name probably got the value that was meant for it.
+bool has_namesake(const Field& field) {
+  return any_body_of(field.owner(), [&](const ir::Graph& body) {
+    return (field.is_static() || !body.method().is_static()) &&
+           std::ranges::any_of(body.variables(),
+                               [&](const ir::storage::Variable& variable) { return variable.name == field.name(); });
+  });
+}
+
+/// A class with a constructor without parameters and with setters is made for mappers, which also fill the rest.
+bool is_bean(const Class& type) {
+  const auto is_setter = [](const Method& method) { return method.is_public() && method.matches(kSetter); };
+  return type.method("<init>", "()V") != nullptr && std::ranges::any_of(type.methods(), is_setter);
+}
+
+/// Does the code that reads the field count on its having another value at times?
+bool expects_a_value(ir::FieldAccess read, const Facts& facts) {
+  if (read.is_write()) return false;
+  // A supertype may demand an answer that this class does not have.
+  const bool offers_it = facts.overridden(read.method()).empty() && !is_bean(read.method().owner());
+  return read.uses().any([&](ir::Node use) {
+    return use.is<ir::Branch>() || use.is<ir::Switch>() || (use.is<ir::Return>() && offers_it);
+  });
+}
+
+/// The default value may be all that a field is for: a reserved part of a format, a switch to be set in the source.
+bool is_plainly_forgotten(const Field& field, const FieldUse& use, const Facts& facts) {
+  constexpr std::size_t kMostReads = 16;
+  if (field.is_final()) return false;
+  if (has_namesake(field)) return true;
+  if (field.is_static() && (field.type().is_primitive() || use.writes != 0)) return false;
+  const std::span<const ir::FieldAccess> accesses = facts.accesses(field);
+  return std::ranges::any_of(accesses.first(std::min(accesses.size(), kMostReads)),
+                             [&](ir::FieldAccess access) { return expects_a_value(access, facts); });
+}
+
 void check_field(const Field& field, Context& context) {
   const Facts& facts = context.facts();
   const auto accesses = facts.accesses(field);
@@ -68,18 +124,18 @@ void check_field(const Field& field, Context& context) {
     }
   });
 
+  if (!is_open && !field.is_final() && is_dropped_by_constructor(field)) {
+    confidence = Confidence::kMedium;
+  } else if (!fails && confidence == Confidence::kMedium && !is_plainly_forgotten(field, use, facts)) {
+    confidence = Confidence::kLow;
+  }
   if (use.writes == 0) {
-    // A number or a flag that stays at its default is often a switch for whoever debugs the code.
-    const bool is_switch = field.is_static() && field.type().is_primitive();
     context.report(is_open ? kUnwrittenPublic : kUnwritten, field)
         .with("field", field)
         .with("default", default_of(field))
-        .confidence(is_switch ? Confidence::kLow : *confidence);
+        .confidence(*confidence);
   } else if (!is_open || field.is_final()) {
     if (fails && confidence == Confidence::kMedium) confidence = Confidence::kHigh;
-    // Nobody declares a field `final` and null by mistake, or names it like a constant.
-    const bool is_named_as_constant = field.is_static() && std::ranges::none_of(field.name(), is_lower);
-    if (!fails && (field.is_final() || is_named_as_constant)) confidence = Confidence::kLow;
     context.report(kNullField, field).with("field", field).note(*use.first_read, "read here").confidence(*confidence);
   }
 }

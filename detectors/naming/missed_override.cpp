@@ -68,10 +68,14 @@ bool check_pair(const Method& method, const Method& inherited, Context& context)
     // A method that is called by its own name may be no attempt to override.
     const bool is_in_use = !context.facts().callers(method).empty() || inherited.attribute("Deprecated").has_value() ||
                            method.attribute("Deprecated").has_value();
+    // Nor is one that passes the call on to the inherited method, or beside one that cannot be overridden.
+    const auto calls_inherited = [&](ir::Call call) { return call.target() == &inherited && !is_super_call(call); };
+    const bool is_alias =
+        inherited.is_final() || (method.body() != nullptr && method.body()->nodes<ir::Call>().any(calls_inherited));
     return context.report(overrides_too ? intentional : accident, method)
         .with("method", method)
         .with("inherited", inherited)
-        .confidence(overrides_too || is_in_use ? Confidence::kLow : Confidence::kHigh);
+        .confidence(overrides_too || is_in_use || is_alias ? Confidence::kLow : Confidence::kHigh);
   };
   if (method.name() != inherited.name()) {
     if (!differs_only_in_case(method.name(), inherited.name())) return false;

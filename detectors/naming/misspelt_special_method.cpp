@@ -14,15 +14,17 @@ constexpr MethodPattern kTostring{"*#tostring()"};
 constexpr MethodPattern kEqual{"*#equal(java.lang.Object)"};
 
 void check_spelling(const RuleId& rule, const Method& method, std::string_view meant, Context& context) {
-  if (method.is_static() || method.is_private() || !context.facts().overridden(method).empty()) return;
+  if (method.is_private() || !context.facts().overridden(method).empty()) return;
   // The lookup also demands the right result type. Who declares both methods knows the difference.
   const Method* intended = effective_method(method.owner(), meant, method.descriptor());
   if (intended == nullptr || &intended->owner() == &method.owner()) return;
   const bool is_called = !context.facts().callers(method).empty();
+  if (method.is_static() && (is_called || method.parameter_count() != 0)) return;
+  const bool may_be_helper = method.is_static() || (is_called && !is_from_object(intended));
   context.report(rule, method)
       .with("method", method)
       .with("intended", *intended)
-      .confidence(is_called && !is_from_object(intended) ? Confidence::kLow : Confidence::kHigh);
+      .confidence(may_be_helper ? Confidence::kLow : Confidence::kHigh);
 }
 
 void check_hashcode(const Method& method, Context& context) {

@@ -9,8 +9,6 @@ namespace jscan::detectors {
 namespace {
 
 constexpr RuleId kMissingMember{"MISSING_REFLECTED_MEMBER"};
-constexpr RuleId kClassOfClass{"GET_CLASS_ON_CLASS"};
-constexpr RuleId kClassOfAnnotation{"GET_CLASS_ON_ANNOTATION"};
 
 constexpr MethodPattern kFindField{"java.lang.Class#getField|getDeclaredField(java.lang.String)"};
 constexpr MethodPattern kFindMethod{
@@ -18,7 +16,6 @@ constexpr MethodPattern kFindMethod{
 constexpr MethodPattern kFindHandle{"java.lang.invoke.MethodHandles$Lookup#findVirtual|findStatic|findSpecial"};
 constexpr Trait kFieldHolder{"holds-named-field"};
 constexpr Trait kFieldName{"names-field"};
-constexpr MethodPattern kGetClass{"*#getClass()"};
 constexpr std::size_t kMostMethods = 4000;
 
 // Does the code count on the look-up? Nothing that the scan sees catches its failure or tests the release first.
@@ -136,46 +133,6 @@ void check_method(ir::Call call, Context& context) {
   report_missing(*type, is_constructor ? type->simple_name() : *name, call, context);
 }
 
-// The proxy's class serves as well as any for finding the elements' methods or the loader, or to compare two proxies.
-void check_class_of_annotation(ir::Call call, Context& context) {
-  const auto needs_real_type = [](ir::Node use) {
-    const auto question = use.as<ir::Call>();
-    const bool is_compared =
-        use.is<ir::Branch>() && use.operands().any([](ir::Value side) { return side.class_literal().has_value(); });
-    return is_compared ||
-           (question && question->matches("java.lang.Class#getName|getSimpleName|getAnnotation*|isAnnotationPresent"));
-  };
-  const auto is_asked = [](ir::Node use) {
-    return use.is<ir::Branch>() || (use.is<ir::Call>() && use.as<ir::Call>()->callee().owner().is("java.lang.Class"));
-  };
-  const bool is_sure = call.uses().any(needs_real_type);
-  if (!is_sure && call.uses().all(is_asked)) return;
-  context.report(kClassOfAnnotation, call)
-      .with("value", call.operand(0))
-      .confidence(is_sure ? Confidence::kMedium : Confidence::kLow);
-}
-
-void check_get_class(ir::Call call, Context& context) {
-  // Without a use of the result, the call is a test for null.
-  if (call.is_static() || call.is_result_ignored() || call.is_on_this()) return;
-  const ir::Value object = call.operand(0);
-  // Through a variable of a wider type, the code asks what kind of object it has been given.
-  if (const auto variable = object.variable(); variable && variable->type.is("java.lang.Object")) return;
-  const Class* type = object.type().resolved();
-  if (type == nullptr) return;
-  if (type->is("java.lang.Class")) {
-    // Code finds the methods that `Class` has in later releases by reflection.
-    const auto finds_own_method = [&](ir::Node use) {
-      const auto search = use.as<ir::Call>();
-      const auto name = search && search->matches(kFindMethod) ? search->argument(0).string() : std::nullopt;
-      return name && type->method(*name) != nullptr;
-    };
-    if (!call.uses().any(finds_own_method)) context.report(kClassOfClass, call).with("value", object);
-  } else if (type->is_annotation() || type->is("java.lang.annotation.Annotation")) {
-    check_class_of_annotation(call, context);
-  }
-}
-
 }  // namespace
 
 void register_bad_reflection(Registry& registry) {
@@ -184,7 +141,6 @@ void register_bad_reflection(Registry& registry) {
       .on(kFindMethod, check_method)
       .on(kFindHandle, check_method_handle)
       .on(kFieldName, check_field_handle);
-  registry.detector({kClassOfClass, kClassOfAnnotation}).on(kGetClass, check_get_class);
 }
 
 }  // namespace jscan::detectors

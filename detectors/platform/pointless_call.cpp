@@ -10,7 +10,7 @@ constexpr RuleId kNoMocks{"DMI_VACUOUS_CALL_TO_EASYMOCK_METHOD"};
 constexpr RuleId kUnsupported{"DMI_UNSUPPORTED_METHOD"};
 
 constexpr Trait kTestedForNull{"tested-for-null"};
-constexpr MethodPattern kControlMocks{"org.easymock.EasyMock#replay|verify*|reset*(java.lang.Object[])"};
+constexpr Trait kControlMocks{"controls-mocks"};
 
 void check_tested_literal(ir::Call call, Context& context) {
   const auto tested = argument_with(call, kTestedForNull);

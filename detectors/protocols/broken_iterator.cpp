@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include <jscan/analysis/equals_method.hpp>
 #include <jscan/analysis/inheritance.hpp>
 #include <jscan/detector.hpp>
 
@@ -58,6 +61,15 @@ bool also_feeds_next(ir::Value source, const Class& type) {
   });
 }
 
+/// Is the element stored, or handed to a method that may store it?
+bool is_kept(ir::Call next) {
+  return std::ranges::any_of(ir::uses_behind_phis(next), [&](ir::Node use) {
+    const auto call = use.as<ir::Call>();
+    return use.is<ir::PutField>() || use.is<ir::ArrayStore>() ||
+           (call && !call->is_static() && call->operand(0) != next && !call->matches(kEqualsMethod));
+  });
+}
+
 void check_has_next(const Method& has_next, Context& context) {
   if (has_next.body() == nullptr) return;
   for (const ir::Call call : has_next.body()->nodes<ir::Call>()) {
@@ -65,8 +77,7 @@ void check_has_next(const Method& has_next, Context& context) {
     // Looking ahead keeps the element, and skipping one ignores it on purpose.
     const bool is_only_tested =
         !call.uses().empty() && call.uses().all([](ir::Node use) { return use.is<ir::Branch>(); });
-    const bool is_kept = call.uses().any([](ir::Node use) { return use.is<ir::PutField>(); });
-    if (call.is_on_this() ? !is_kept : is_only_tested && also_feeds_next(*call.receiver(), has_next.owner())) {
+    if (call.is_on_this() ? !is_kept(call) : is_only_tested && also_feeds_next(*call.receiver(), has_next.owner())) {
       context.report(kNextFromHasNext, call).with("class", has_next.owner());
     }
   }

@@ -1,4 +1,8 @@
-#include "serial_form.hpp"
+#include <algorithm>
+
+#include <jscan/analysis/inheritance.hpp>
+#include <jscan/analysis/serial_form.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {

@@ -1,4 +1,7 @@
-#include "serial_form.hpp"
+#include <algorithm>
+
+#include <jscan/analysis/serial_form.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {

@@ -1,4 +1,9 @@
-#include "serial_form.hpp"
+#include <algorithm>
+#include <utility>
+
+#include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/serial_form.hpp>
+#include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -52,27 +57,23 @@ void check_stores(const Field& field, Context& context) {
   }
 }
 
-/// The least serializable class among the elements, keys and values that a collection's generic signature names.
-std::pair<Type, Writable> worst_element(const Field& field, const Facts& facts) {
-  const auto is_collection = [](const Type& type) {
-    return type.is_a("java.util.Collection") || type.is_a("java.util.Map");
-  };
-  std::pair<Type, Writable> worst{field.type(), Writable::kYes};
-  const std::string_view signature = is_collection(field.type()) ? field.signature() : std::string_view();
-  int opaque_depth = 0;  // Inside the type arguments of something else, such as `Class<T>`.
-  for (std::size_t at = 0; at < signature.size(); ++at) {
-    const char letter = signature[at];
-    if (letter == '<' || letter == '>') opaque_depth += opaque_depth == 0 ? 0 : letter == '<' ? 1 : -1;
-    if (letter != 'L' && letter != 'T' && letter != '.') continue;
-    const std::size_t start = at + 1;
-    at = signature.find_first_of(";<", start);
-    if (at == std::string_view::npos || at == start || signature[start] == '[') break;
-    const Type type = letter == 'L' && opaque_depth == 0
-                          ? Type::of_name(signature.substr(start, at - start), field.owner().loader())
-                          : Type();
-    if (const Writable verdict = writable(type, facts); verdict > worst.second) worst = {type, verdict};
-    if (signature[at] == '<' && !is_collection(type)) ++opaque_depth;
+using JudgedType = std::pair<Type, Writable>;
+
+/// Looks among the elements, keys and values of a collection for a class that is less serializable than `worst`.
+void find_worse_element(const GenericType& type, const Facts& facts, JudgedType& worst) {
+  // The arguments of anything else, such as `Class<T>`, say nothing of what is written.
+  if (!type.erasure.is_a("java.util.Collection") && !type.erasure.is_a("java.util.Map")) return;
+  for (const GenericType& element : type.arguments) {
+    const Writable verdict = writable(element.erasure, facts);
+    if (verdict > worst.second) worst = {element.erasure, verdict};
+    find_worse_element(element, facts, worst);
   }
+}
+
+JudgedType worst_element(const Field& field, const Facts& facts) {
+  JudgedType worst{field.type(), Writable::kYes};
+  if (const auto type = parse_type_signature(field.signature(), field.owner().loader()))
+    find_worse_element(*type, facts, worst);
   return worst;
 }
 

@@ -1,3 +1,4 @@
+#include <jscan/analysis/field_values.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
 
@@ -8,7 +9,6 @@ constexpr RuleId kField{"CAA_COVARIANT_ARRAY_FIELD"};
 constexpr RuleId kLocal{"CAA_COVARIANT_ARRAY_LOCAL"};
 constexpr RuleId kReturn{"CAA_COVARIANT_ARRAY_RETURN"};
 constexpr RuleId kElementStore{"CAA_COVARIANT_ARRAY_ELEMENT_STORE"};
-constexpr std::size_t kMostAccesses = 64;
 
 void check_declared(const RuleId& rule, ir::Node place, ir::NewArray array, const Type& declared, Context& context) {
   if (!declared.is_array() || declared == array.type() || array.type().is_subtype_of(declared) != Answer::kYes) return;
@@ -32,15 +32,11 @@ void check_array(ir::NewArray array, Context& context) {
 /// The type of the array, if it was made here or is in a field that gets only new arrays of one type.
 std::optional<TypeBound> made_type(ir::Value array, const Facts& facts) {
   if (const auto made = array.as<ir::NewArray>()) return TypeBound{made->type(), true, *made};
-  const Field* field = array.field() != nullptr ? array.field()->target() : nullptr;
+  const Field* field = field_behind(array);
   if (field == nullptr || (!field->is_final() && field->is_exported())) return std::nullopt;
-  const std::span<const ir::FieldAccess> accesses = facts.accesses(*field);
-  if (accesses.size() > kMostAccesses) return std::nullopt;
   std::optional<TypeBound> result;
-  for (const ir::FieldAccess access : accesses) {
-    const auto write = access.as<ir::PutField>();
-    if (!write || write->stored().is_null()) continue;
-    const auto made = write->stored().as<ir::NewArray>();
+  for (const ir::Value stored : stored_values(*field, facts)) {
+    const auto made = stored.as<ir::NewArray>();
     if (!made || (result && result->type != made->type())) return std::nullopt;
     result = TypeBound{made->type(), true, *made};
   }

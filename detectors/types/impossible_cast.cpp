@@ -30,6 +30,10 @@ bool is_tested_first(ir::Cast cast) {
 
 void check_to_array(ir::Cast cast, ir::Call source, Context& context) {
   if (!cast.type().is_array() || is_object(cast.type().element()) || is_tested_first(cast)) return;
+  if (cast.type().element().is_primitive()) {
+    report(kImpossibleCast, cast, {source.callee().result()}, cast.type(), context);
+    return;
+  }
   const Report finding = context.report(kDowncastOfToArray, cast).with("wanted", cast.type());
 
   // On Java 8 a list from `Arrays.asList` keeps its array's type, as may a collection of the program's own.

@@ -2,6 +2,7 @@
 #include <array>
 
 #include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
 
@@ -32,14 +33,15 @@ Type element_type(ir::Value container, const Class& declared, std::size_t positi
   return position < type.arguments.size() ? type.arguments[position].erasure : Type();
 }
 
-void compare(ir::Call call, const Type& held, const TypeBound& sought, Context& context) {
+/// `place` is a call or a method reference, and its first operand the container.
+void compare(ir::Node place, const MethodRef& callee, const Type& held, const TypeBound& sought, Context& context) {
   const std::optional<Inequality> inequality = find_inequality({held}, sought, context.facts());
-  if (!inequality || is_expected_false(call)) return;
-  const Report finding = context.report(kUnrelated, call)
+  if (!inequality || (place.is<ir::Call>() && is_expected_false(*place.as<ir::Call>()))) return;
+  const Report finding = context.report(kUnrelated, place)
                              .with("sought", sought.type)
                              .with("held", held)
-                             .with("container", call.operand(0))
-                             .with("callee", call.callee());
+                             .with("container", place.operand(0))
+                             .with("callee", callee);
   if (!inequality->is_certain) finding.confidence(Confidence::kMedium);
 }
 
@@ -61,7 +63,7 @@ void check_argument(ir::Call call, std::size_t argument, std::size_t position, C
   if (is_untyped) {
     context.report(kUnchecked, call).with("held", held).with("value", value).with("container", call.operand(0));
   } else {
-    compare(call, held, sought, context);
+    compare(call, call.callee(), held, sought, context);
   }
 }
 
@@ -72,11 +74,23 @@ void check_search(ir::Call call, Context& context) {
   }
 }
 
+void check_reference(ir::Lambda reference, Context& context) {
+  if (reference.operand_count() != 1) return;
+  const MethodRef& callee = reference.implementation();
+  for (const MethodTrait& trait : callee.traits()) {
+    const auto position = static_cast<std::size_t>(std::ranges::find(kSeeksType, trait.trait) - kSeeksType.begin());
+    if (position == kSeeksType.size()) continue;
+    const Type sought = operand_type(reference, static_cast<std::size_t>(trait.argument) + 1);
+    compare(reference, callee, element_type(reference.operand(0), callee.owner(), position), {sought}, context);
+  }
+}
+
 void check_bulk_search(ir::Call call, Context& context) {
   const Class* collection = call.callee().parameter(0).resolved();
   if (call.is_static() || collection == nullptr) return;
   const Type held = element_type(call.operand(0), call.callee().owner(), 0);
-  if (held.is_reference()) compare(call, held, {element_type(call.argument(0), *collection, 0)}, context);
+  if (held.is_reference())
+    compare(call, call.callee(), held, {element_type(call.argument(0), *collection, 0)}, context);
 }
 
 }  // namespace
@@ -86,7 +100,8 @@ void register_unrelated_element(Registry& registry) {
       .on(kSeeksType[0], check_search<0>)
       .on(kSeeksType[1], check_search<1>)
       .on(kSeeksType[2], check_search<2>)
-      .on(kSeeksEachElement, check_bulk_search);
+      .on(kSeeksEachElement, check_bulk_search)
+      .on(check_reference);
 }
 
 }  // namespace jscan::detectors

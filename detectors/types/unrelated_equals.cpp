@@ -1,4 +1,8 @@
+#include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/equals_method.hpp>
+#include <jscan/analysis/field_values.hpp>
 #include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
 
@@ -14,7 +18,6 @@ constexpr RuleId kArrayAndObject{"EC_ARRAY_AND_NONARRAY"};
 constexpr RuleId kClasses{"EC_UNRELATED_TYPES"};
 constexpr RuleId kClassAndInterface{"EC_UNRELATED_CLASS_AND_INTERFACE"};
 constexpr RuleId kInterfaces{"EC_UNRELATED_INTERFACES"};
-constexpr MethodPattern kEquals{"*#equals(java.lang.Object)"};
 constexpr Trait kComparesArguments{"compares-arguments"};
 constexpr Trait kAssertsEqual{"asserts-equal"};
 constexpr Trait kAssertsEqualAfterMessage{"asserts-equal-after-message"};
@@ -34,35 +37,59 @@ const RuleId& rule_for(Inequality::Reason reason) {
   }
 }
 
-void compare(ir::Call call, ir::Value left, ir::Value right, Context& context) {
+/// A constant such as `NO_BYTES` has no elements to compare, so its identity may be what counts.
+bool is_empty_constant(ir::Value value, const Facts& facts) {
+  const auto array = value.is<ir::GetField>() ? initial_value(value, facts).as<ir::NewArray>() : std::nullopt;
+  return array && array->length().integer() == 0;
+}
+
+std::optional<Report> compare(ir::Node place, const TypeBound& one, const TypeBound& other, Context& context) {
+  const std::optional<Inequality> inequality = find_inequality(one, other, context.facts());
+  if (!inequality && !(one.type.is_array() && other.type.is_array())) return std::nullopt;
+  if (const auto call = place.as<ir::Call>(); call && is_expected_false(*call)) return std::nullopt;
+  const Report finding = context.report(inequality ? rule_for(inequality->reason) : kArrays, place)
+                             .with("left_type", one.type)
+                             .with("right_type", other.type);
+  if (inequality && !inequality->is_certain) return finding.confidence(Confidence::kMedium);
+  const auto is_marker = [&](ir::Value operand) { return is_empty_constant(operand, context.facts()); };
+  return !inequality && place.operands().any(is_marker) ? finding.confidence(Confidence::kLow) : finding;
+}
+
+void check_operands(ir::Call call, ir::Value left, ir::Value right, Context& context) {
   const TypeBound one = generic_type_at(left, call);
   if (is_object(one.type)) return;
-  const TypeBound other = generic_type_at(right, call);
-  const std::optional<Inequality> inequality = find_inequality(one, other, context.facts());
-  if ((!inequality && !(one.type.is_array() && other.type.is_array())) || is_expected_false(call)) return;
-  const Report finding = context.report(inequality ? rule_for(inequality->reason) : kArrays, call)
-                             .with("left_type", one.type)
-                             .with("right_type", other.type)
-                             .with("left", left)
-                             .with("right", right);
-  if (inequality && !inequality->is_certain) finding.confidence(Confidence::kMedium);
+  if (const auto finding = compare(call, one, generic_type_at(right, call), context))
+    finding->with("left", left).with("right", right);
+}
+
+void check_reference(ir::Lambda reference, Context& context) {
+  const MethodRef& callee = reference.implementation();
+  if (!callee.matches(kEqualsMethod) && !callee.has(kComparesArguments)) return;
+  const auto finding = compare(reference, {operand_type(reference, 0)}, {operand_type(reference, 1)}, context);
+  if (!finding) return;
+  if (reference.operand_count() != 0) {
+    finding->with("left", reference.operand(0)).with("right", "the argument");
+  } else {
+    finding->with("left", "the first argument").with("right", "the second");
+  }
 }
 
 void check_equals(ir::Call call, Context& context) {
   if (call.is_static() || call.dispatch() == ir::Call::Dispatch::kSpecial) return;
   const ir::Value receiver = call.operand(0);
   if (!call.argument(0).is_null()) {
-    compare(call, receiver, call.argument(0), context);
+    check_operands(call, receiver, call.argument(0), context);
   } else if (!is_expected_false(call)) {
-    // Some frameworks stand for null with an object that equals it, and ask an `Object` whether it is that one.
+    // Some frameworks stand for null with an object that equals it, and ask an `Object` for both kinds.
     const Report finding = context.report(kNullArgument, call).with("receiver", receiver);
-    if (is_object(receiver.type())) finding.confidence(Confidence::kLow);
+    if (is_object(receiver.type()) && is_tested_for_null(receiver, context.facts()))
+      finding.confidence(Confidence::kLow);
   }
 }
 
 void check_helper(ir::Call call, Context& context) {
   const std::size_t first = call.has(kAssertsEqualAfterMessage) ? 1 : 0;
-  compare(call, call.argument(first), call.argument(first + 1), context);
+  check_operands(call, call.argument(first), call.argument(first + 1), context);
 }
 
 }  // namespace
@@ -71,7 +98,8 @@ void register_unrelated_equals(Registry& registry) {
   registry
       .detector(
           {kNullArgument, kArrays, kIncompatibleArrays, kArrayAndObject, kClasses, kClassAndInterface, kInterfaces})
-      .on(kEquals, check_equals)
+      .on(kEqualsMethod, check_equals)
+      .on(check_reference)
       .on(kComparesArguments, check_helper)
       .on(kAssertsEqual, check_helper)
       .on(kAssertsEqualAfterMessage, check_helper);

@@ -2,10 +2,13 @@
 #include <algorithm>
 
 #include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/lambdas.hpp>
 
 namespace jscan {
 namespace {
 
+constexpr Trait kReturnsUnmodifiable{"returns-unmodifiable"};
+constexpr Trait kReturnsFixedSize{"returns-fixed-size"};
 constexpr int kLongestChain = 6;
 constexpr int kMostLevels = 16;
 constexpr int kLargestType = 64;
@@ -63,7 +66,40 @@ GenericType as_member_of(std::optional<ir::Value> object, const Member& member, 
   return substitution.apply(declared);
 }
 
+/// The one type of the elements that a factory is given one by one or in an array.
+Type given_element(ir::Call factory) {
+  Type element;
+  for (std::size_t i = 0; i < factory.argument_count(); ++i) {
+    const Type& parameter = factory.callee().parameter(i);
+    const Type argument = factory.argument(i).type();
+    const Type given = parameter.is_array() ? argument.element() : is_object(parameter) ? argument : Type();
+    if (!given.is_reference() || given.is_null() || (i > 0 && given != element)) return {};
+    element = given;
+  }
+  return element;
+}
+
+/// The type arguments of `List.of(a, b)` or `unmodifiableMap(map)` are inferred, and so stand in no signature. As
+/// nothing can be added to the result, it holds what the factory was given.
+std::optional<GenericType> of_factory(ir::Call call, const GenericDeclaration& declared, int depth) {
+  if (!call.is_static() || !(call.has(kReturnsUnmodifiable) || call.has(kReturnsFixedSize))) return std::nullopt;
+  const GenericType& result = declared.types.back();
+  const auto is_inferred = [](const GenericType& argument) { return !argument.variable.empty(); };
+  if (call.argument_count() == 0 || !std::ranges::all_of(result.arguments, is_inferred)) return std::nullopt;
+
+  const GenericType& first = declared.types.front();
+  if (const Class* source = first.erasure.resolved(); source != nullptr && call.argument_count() == 1) {
+    if (!std::ranges::equal(first.arguments, result.arguments, {}, &GenericType::variable, &GenericType::variable))
+      return std::nullopt;
+    return GenericType{result.erasure, {}, as_supertype(of_value(call.argument(0), depth + 1), *source).arguments};
+  }
+  if (result.arguments.size() != 1) return std::nullopt;
+  const Type element = given_element(call);
+  return is_object(element) ? std::nullopt : std::optional(GenericType{result.erasure, {}, {{element, {}, {}}}});
+}
+
 std::optional<GenericType> of_definition(ir::Value value, int depth) {
+  if (const auto captured = captured_value(value)) return of_value(*captured, depth + 1);
   if (const auto parameter = value.as<ir::Parameter>(); parameter && parameter->position() >= 0) {
     // A signature leaves out hidden parameters, and a lambda's body has none.
     const Method& method = value.method();
@@ -79,7 +115,9 @@ std::optional<GenericType> of_definition(ir::Value value, int depth) {
   if (const auto call = value.as<ir::Call>(); call && call->target() != nullptr) {
     const Method& method = *call->target();
     const auto declared = parse_declaration_signature(method.signature(), method.owner().loader());
-    if (declared) return as_member_of(call->receiver(), method, declared->types.back(), declared->variables, depth);
+    if (!declared) return std::nullopt;
+    if (auto made = of_factory(*call, *declared, depth)) return made;
+    return as_member_of(call->receiver(), method, declared->types.back(), declared->variables, depth);
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 // Whether objects of two types can be equal, going by the hierarchy and by their `equals` methods.
 #include <algorithm>
 
+#include <jscan/analysis/equals_method.hpp>
 #include <jscan/analysis/types.hpp>
 
 namespace jscan {
@@ -10,7 +11,7 @@ using Reason = Inequality::Reason;
 
 constexpr Trait kLeavesEqualityOpen{"leaves-equality-open"};
 constexpr Trait kExcludesItsPeers{"excludes-its-peers"};
-constexpr std::string_view kEqualsDescriptor = "(Ljava/lang/Object;)Z";
+constexpr Trait kHoldsNoData{"holds-no-data"};
 constexpr std::size_t kMostClasses = 256;
 
 bool defines_equality_with(const Class& type, const Class& other) {
@@ -29,7 +30,7 @@ bool share_equality(const Class& one, const Class& other) {
                      [&](const Class* type) { return defines_equality_with(*type, other); });
 }
 
-/// Does the `equals` of `type` test for something that `other` may be, or let another object decide?
+/// Does the `equals` of `type` test for something that `other` may be, or let another object decide or stand for it?
 bool may_accept(const Class& type, const TypeBound& other) {
   const Method* equals = type.find_method("equals", kEqualsDescriptor);
   if (equals == nullptr || equals->is_static() || equals->owner().origin() == Class::Origin::kJdk) return false;
@@ -43,6 +44,10 @@ bool may_accept(const Class& type, const TypeBound& other) {
       return tested->is_interface() ? other.type.is_subtype_of(test->type()) != Answer::kNo
                                     : !are_disjoint({test->type()}, other) && !type.inherits_from(*tested);
     }
+    if (const auto branch = use.as<ir::Branch>()) {
+      const ir::Value compared = branch->left() == argument ? branch->right() : branch->left();
+      return !compared.is_this() && !compared.is_null() && !are_disjoint({compared.type()}, other);
+    }
     const auto call = use.as<ir::Call>();
     if (!call || call->dispatch() == ir::Call::Dispatch::kSpecial) return false;
     const bool is_uncast = call->operands().any([&](ir::Value one) { return one.direct().id() == argument.id(); });
@@ -50,9 +55,18 @@ bool may_accept(const Class& type, const TypeBound& other) {
   });
 }
 
+/// As `Runnable` and `List`: no library has a class that is both, and here the inputs have none either.
+bool is_task_and_data(const Class& one, const Class& other, const Facts& facts) {
+  const auto differ = [](const Class& task, const Class& data) {
+    return task.has(kHoldsNoData) && data.has(kExcludesItsPeers);
+  };
+  const auto is_both = [&](const Class* input) { return input->inherits_from(one) && input->inherits_from(other); };
+  return (differ(one, other) || differ(other, one)) && std::ranges::none_of(facts.program().classes(), is_both);
+}
+
 /// May a subtype of `start` be an `other`, or equal to one? The scan knows the subtypes only of its inputs.
 bool may_meet(const Class& start, const Class& other, const Facts& facts) {
-  if (!start.is_input()) return !other.is_input();
+  if (!start.is_input()) return !other.is_input() && !is_task_and_data(start, other, facts);
   std::vector<const Class*> subtypes{&start};
   for (std::size_t next = 0; next < subtypes.size(); ++next) {
     const Class& type = *subtypes[next];
@@ -66,7 +80,7 @@ bool may_meet(const Class& start, const Class& other, const Facts& facts) {
 
 /// As a `Number` of the inputs may equal a `Character`. Few comparisons get as far as asking.
 bool has_lenient_subclass(const TypeBound& bound, const Class& type, const TypeBound& other, const Facts& facts) {
-  if (bound.is_exact || !type.is_abstract() || type.is_interface()) return false;
+  if (bound.is_exact || type.is_final() || type.is_interface()) return false;
   const std::span<const Class* const> inputs = facts.program().classes();
   return std::any_of(inputs.begin(), inputs.end(), [&](const Class* input) {
     return input->method("equals", kEqualsDescriptor) != nullptr && input->inherits_from(type) &&
@@ -94,7 +108,8 @@ std::optional<Inequality> find_inequality(const TypeBound& one, const TypeBound&
   if (left == nullptr || right == nullptr || !left->is_complete() || !right->is_complete()) return std::nullopt;
   if (left->is_subtype_of(*right) != Answer::kNo || right->is_subtype_of(*left) != Answer::kNo) return std::nullopt;
   if (share_equality(*left, *right) || may_accept(*left, other) || may_accept(*right, one)) return std::nullopt;
-  if (has_lenient_subclass(one, *left, other, facts)) return std::nullopt;
+  if (has_lenient_subclass(one, *left, other, facts) || has_lenient_subclass(other, *right, one, facts))
+    return std::nullopt;
 
   const int interfaces = (left->is_interface() ? 1 : 0) + (right->is_interface() ? 1 : 0);
   const Reason reason = interfaces == 0   ? Reason::kClasses

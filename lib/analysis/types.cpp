@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/ir/nearby.hpp>
 
@@ -39,6 +40,13 @@ std::optional<TypeBound> returned_bound(ir::Call call) {
   return result;
 }
 
+/// What another method knows of the value: the helper that returns it, or the maker of the lambda that captures it.
+std::optional<TypeBound> bound_elsewhere(ir::Value value) {
+  if (const auto call = value.as<ir::Call>()) return returned_bound(*call);
+  const std::optional<ir::Value> captured = captured_value(value);
+  return captured ? std::optional(declared_bound(*captured)) : std::nullopt;
+}
+
 }  // namespace
 
 bool is_object(const Type& type) { return type.is("java.lang.Object"); }
@@ -58,11 +66,10 @@ std::vector<ir::InstanceOf> passed_type_tests(ir::Value value, ir::Node at) {
 TypeBound type_at(ir::Value value, ir::Node at) {
   TypeBound bound = declared_bound(value);
   if (bound.is_exact || !bound.type.is_reference() || bound.type.is_null()) return bound;
-  const auto call = value.as<ir::Call>();
-  const std::optional<TypeBound> returned = call ? returned_bound(*call) : std::nullopt;
-  if (returned && (returned->is_exact || returned->type != bound.type) &&
-      returned->type.is_subtype_of(bound.type) == Answer::kYes) {
-    bound = *returned;
+  const std::optional<TypeBound> source = bound_elsewhere(value);
+  if (source && (source->is_exact || source->type != bound.type) && !source->type.is_null() &&
+      source->type.is_subtype_of(bound.type) == Answer::kYes) {
+    bound = *source;
   }
   if (bound.is_exact) return bound;
   for (const ir::InstanceOf test : passed_type_tests(value, at)) {

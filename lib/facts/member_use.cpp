@@ -3,6 +3,8 @@
 
 #include <jscan/analysis/member_use.hpp>
 
+#include "facts/spelled_names.hpp"
+
 namespace jscan {
 namespace {
 
@@ -100,7 +102,8 @@ void add_words(const Declaration& declaration, std::vector<std::string_view>& wo
   }
 }
 
-/// A class that others use, though nothing constructs or extends it, is made by a framework, which may fill it too.
+/// A class that others use or name, though nothing constructs or extends it, is made by a framework, which may fill it
+/// too.
 bool is_made_unseen(const Class& type, const Facts& facts) {
   const auto is_called = [&](const Method& method) {
     return method.is_constructor() && !facts.callers(method).empty();
@@ -112,7 +115,8 @@ bool is_made_unseen(const Class& type, const Facts& facts) {
   };
   const auto is_accessed = [&](const Field& field) { return std::ranges::any_of(facts.accesses(field), is_outside); };
   return std::ranges::none_of(type.methods(), is_called) &&
-         (std::ranges::any_of(type.methods(), is_invoked) || std::ranges::any_of(type.fields(), is_accessed));
+         (std::ranges::any_of(type.methods(), is_invoked) || std::ranges::any_of(type.fields(), is_accessed) ||
+          facts.get<SpelledNames>().include(type));
 }
 
 }  // namespace
@@ -159,7 +163,9 @@ HiddenUses::HiddenUses(const Class& type, const Facts& facts)
 }
 
 Chance HiddenUses::of(const Field& field) const {
-  return std::max(of_reads(field), is_made_unseen_ && !field.is_static() ? Chance::kSlight : Chance::kNone);
+  const auto& spelled = facts_.get<SpelledNames>();
+  const bool may_be_filled = is_made_unseen_ && (!field.is_static() || spelled.include(field.owner()));
+  return std::max(of_reads(field), may_be_filled ? Chance::kSlight : Chance::kNone);
 }
 
 Chance HiddenUses::of_reads(const Field& field) const {
@@ -177,7 +183,8 @@ Chance HiddenUses::of_member(const Member& member) const {
   }
   // Tests and the rest of a package that is scanned in part can reach what is not private.
   const bool is_confined = member.is_private() || member.owner().is_private() || member.owner().is_local();
-  return std::max(of_all_, is_confined ? Chance::kNone : Chance::kSlight);
+  const bool is_out_of_reach = is_confined && !facts_.get<SpelledNames>().include(member);
+  return std::max(of_all_, is_out_of_reach ? Chance::kNone : Chance::kSlight);
 }
 
 }  // namespace jscan

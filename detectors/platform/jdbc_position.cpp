@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 
@@ -6,13 +9,11 @@ namespace {
 
 constexpr RuleId kBadColumn{"SQL_BAD_RESULTSET_ACCESS"};
 constexpr RuleId kBadParameter{"SQL_BAD_PREPARED_STATEMENT_ACCESS"};
-constexpr RuleId kConstantPassword{"DMI_CONSTANT_DB_PASSWORD"};
-constexpr RuleId kAnyConstantPassword{"HARD_CODE_PASSWORD"};
-constexpr RuleId kEmptyPassword{"DMI_EMPTY_DB_PASSWORD"};
 
 constexpr MethodPattern kColumnAccess{"java.sql.ResultSet+#get*|update*(int, ..)"};
+constexpr MethodPattern kColumnDescription{"java.sql.ResultSetMetaData+#get*|is*(int)"};
 constexpr MethodPattern kParameterAccess{"java.sql.PreparedStatement+#set*(int, *, ..)"};
-constexpr Trait kDatabasePassword{"database-password"};
+constexpr std::array kInterfaces{"java/sql/ResultSet", "java/sql/ResultSetMetaData", "java/sql/PreparedStatement"};
 
 // A loop's counter that starts at 0, where no test of it against a constant keeps the first round from `call`.
 bool is_zero_in_first_round(ir::Value index, ir::Call call) {
@@ -30,34 +31,35 @@ bool is_zero_in_first_round(ir::Value index, ir::Call call) {
   return true;
 }
 
-template <const RuleId& kRule>
-void check_position(ir::Call call, Context& context) {
-  // A driver's own methods may count as they like.
-  const Class* api =
-      context.program().find(&kRule == &kBadColumn ? "java/sql/ResultSet" : "java/sql/PreparedStatement");
-  if (api != nullptr && api->method(call.callee().name(), call.callee().descriptor()) == nullptr) return;
-  const ir::Value index = call.argument(0);
-  if (index.integer() != 0 && !is_zero_in_first_round(index, call)) return;
-  if (!is_expected_to_fail(call, context.facts())) context.report(kRule, call).with("callee", call.callee());
+/// `first ? 0 : 1`
+bool is_zero_by_choice(ir::Value index) {
+  return index.is<ir::Phi>() && index.is_inline() &&
+         index.operands().any([](ir::Value choice) { return choice.integer() == 0; });
 }
 
-void check_password(ir::Call call, Context& context) {
-  const auto value = argument_with(call, kDatabasePassword);
-  if (!value) return;
-  for (const PassedString& password : passed_strings(call, *value, context.facts())) {
-    // The detector of `HARD_CODE_PASSWORD` finds more, and then reports under this ID.
-    if (!password.text.empty() && context.is_selected(kAnyConstantPassword)) continue;
-    context.report(password.text.empty() ? kEmptyPassword : kConstantPassword, password.call)
-        .with("callee", password.call.callee());
-  }
+/// A driver's own methods may count as they like.
+bool is_of_jdbc(const MethodRef& callee, const Program& program) {
+  return std::ranges::any_of(kInterfaces, [&](std::string_view name) {
+    const Class* api = program.find(name);
+    return api == nullptr || api->method(callee.name(), callee.descriptor()) != nullptr;
+  });
+}
+
+template <const RuleId& kRule>
+void check_position(ir::Call call, Context& context) {
+  const ir::Value index = call.argument(0);
+  if (index.integer() != 0 && !is_zero_by_choice(index) && !is_zero_in_first_round(index, call)) return;
+  if (is_of_jdbc(call.callee(), context.program()) && !is_expected_to_fail(call, context.facts()))
+    context.report(kRule, call).with("callee", call.callee());
 }
 
 }  // namespace
 
-void register_jdbc_misuse(Registry& registry) {
-  registry.detector({kBadColumn}).on(kColumnAccess, check_position<kBadColumn>);
+void register_jdbc_position(Registry& registry) {
+  registry.detector({kBadColumn})
+      .on(kColumnAccess, check_position<kBadColumn>)
+      .on(kColumnDescription, check_position<kBadColumn>);
   registry.detector({kBadParameter}).on(kParameterAccess, check_position<kBadParameter>);
-  registry.detector({kConstantPassword, kEmptyPassword}).on(kDatabasePassword, check_password);
 }
 
 }  // namespace jscan::detectors

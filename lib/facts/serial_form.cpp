@@ -1,75 +1,15 @@
-// What Java serialization makes of a class, and of the values of a type.
-#pragma once
-
 #include <algorithm>
 #include <array>
-#include <cstdint>
 
 #include <jscan/analysis/inheritance.hpp>
-#include <jscan/analysis/serializable_lambda.hpp>
-#include <jscan/detector.hpp>
+#include <jscan/analysis/lambdas.hpp>
+#include <jscan/analysis/serial_form.hpp>
 
-namespace jscan::detectors {
-
-constexpr ClassName kSerializable{"java.io.Serializable"};
-constexpr ClassName kExternalizable{"java.io.Externalizable"};
-constexpr Trait kSerializableByAccident{"serializable-by-accident"};
-constexpr std::string_view kReplacerDescriptor = "()Ljava/lang/Object;";
-
-/// An enum constant is written as its name, whatever its class declares.
-inline bool is_serializable_class(const Class& type) {
-  return type.is_a(kSerializable) && !type.is_interface() && !type.is_enum();
-}
-
-/// Does the class itself show that it is meant to be written, and not just inherit the interface?
-inline bool means_to_be_serializable(const Class& type) {
-  return type.field("serialVersionUID") != nullptr || std::ranges::any_of(type.interfaces(), [](const Class* listed) {
-           return listed->is(kSerializable) || listed->is(kExternalizable);
-         });
-}
-
-/// Does `writeReplace` or `readResolve` always put another object in this one's place, or refuse it?
-inline bool is_substituted_by(const Class& type, std::string_view hook) {
-  const Method* method = effective_method(type, hook, kReplacerDescriptor);
-  return method != nullptr && !may_return_this(*method);
-}
-
-inline const Method* write_object_of(const Class& type) {
-  const Method* method = own_method(type, "writeObject", "(Ljava/io/ObjectOutputStream;)V");
-  return method != nullptr && method->is_private() ? method : nullptr;
-}
-
-/// Can an object of this very class end up in a stream?
-inline bool is_written_itself(const Class& type) {
-  if (!is_serializable_class(type) || is_substituted_by(type, "writeReplace")) return false;
-  const Method* write_object = write_object_of(type);
-  return write_object == nullptr || !only_throws(*write_object);
-}
-
-/// Are the fields that it declares written as they stand?
-inline bool writes_fields_by_default(const Class& type) {
-  constexpr MethodPattern kDefaultWriteObject{"java.io.ObjectOutputStream+#defaultWriteObject()"};
-  if (!is_written_itself(type) || type.is_a(kExternalizable) || type.field("serialPersistentFields") != nullptr) {
-    return false;
-  }
-  const Method* write_object = write_object_of(type);
-  if (write_object == nullptr) return true;
-  // One that sets fields may clear them for the time of writing.
-  const ir::Graph* body = write_object->body();
-  return body != nullptr && !body->has<ir::PutField>() &&
-         body->nodes<ir::Call>().any([&](ir::Call call) { return call.matches(kDefaultWriteObject); });
-}
-
-/// From the best to the worst.
-enum class Writable : std::uint8_t {
-  kYes,       ///< Or nothing speaks against it.
-  kPerhaps,   ///< The type does not promise it, and some of its objects may be.
-  kUnlikely,  ///< No class in sight is.
-  kNo,
-};
+namespace jscan {
+namespace {
 
 /// Judges a type that is not serializable itself by the first few dozen of its subtypes among the inputs.
-inline Writable writable_by_subtypes(const Class& type, const Facts& facts) {
+Writable writable_by_subtypes(const Class& type, const Facts& facts) {
   std::array<const Class*, 48> queue{&type};
   std::size_t count = 1;
   bool some_are = false;
@@ -90,7 +30,48 @@ inline Writable writable_by_subtypes(const Class& type, const Facts& facts) {
   return type.is_abstract() ? Writable::kUnlikely : Writable::kNo;
 }
 
-inline Writable writable(Type type, const Facts& facts) {
+}  // namespace
+
+bool is_serializable_class(const Class& type) {
+  return type.is_a(kSerializable) && !type.is_interface() && !type.is_enum();
+}
+
+bool means_to_be_serializable(const Class& type) {
+  return type.field("serialVersionUID") != nullptr || std::ranges::any_of(type.interfaces(), [](const Class* listed) {
+           return listed->is(kSerializable) || listed->is(kExternalizable);
+         });
+}
+
+bool is_substituted_by(const Class& type, std::string_view hook) {
+  const Method* method = effective_method(type, hook, kReplacerDescriptor);
+  return method != nullptr && !may_return_this(*method);
+}
+
+const Method* write_object_of(const Class& type) {
+  const Method* method = own_method(type, "writeObject", "(Ljava/io/ObjectOutputStream;)V");
+  return method != nullptr && method->is_private() ? method : nullptr;
+}
+
+bool is_written_itself(const Class& type) {
+  if (!is_serializable_class(type) || is_substituted_by(type, "writeReplace")) return false;
+  const Method* write_object = write_object_of(type);
+  return write_object == nullptr || !only_throws(*write_object);
+}
+
+bool writes_fields_by_default(const Class& type) {
+  constexpr MethodPattern kDefaultWriteObject{"java.io.ObjectOutputStream+#defaultWriteObject()"};
+  if (!is_written_itself(type) || type.is_a(kExternalizable) || type.field("serialPersistentFields") != nullptr) {
+    return false;
+  }
+  const Method* write_object = write_object_of(type);
+  if (write_object == nullptr) return true;
+  // One that sets fields may clear them for the time of writing.
+  const ir::Graph* body = write_object->body();
+  return body != nullptr && !body->has<ir::PutField>() &&
+         body->nodes<ir::Call>().any([&](ir::Call call) { return call.matches(kDefaultWriteObject); });
+}
+
+Writable writable(Type type, const Facts& facts) {
   constexpr Trait kUsuallySerializable{"usually-serializable"};
   constexpr Trait kNeverSerializable{"never-serializable"};
   while (type.is_array()) type = type.element();
@@ -103,7 +84,7 @@ inline Writable writable(Type type, const Facts& facts) {
   return writable_by_subtypes(*resolved, facts);
 }
 
-inline Writable writable(ir::Value value, const Facts& facts) {
+Writable writable(ir::Value value, const Facts& facts) {
   if (const auto lambda = value.as<ir::Lambda>())
     return is_serializable_lambda(*lambda) ? Writable::kYes : Writable::kNo;
   const Type type = value.type();
@@ -117,4 +98,4 @@ inline Writable writable(ir::Value value, const Facts& facts) {
   return is_tested ? Writable::kYes : writable(type, facts);
 }
 
-}  // namespace jscan::detectors
+}  // namespace jscan

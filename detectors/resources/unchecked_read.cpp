@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/sharing.hpp>
 #include <jscan/detector.hpp>
 #include <jscan/ir/nearby.hpp>
 
@@ -9,11 +10,12 @@ namespace {
 constexpr RuleId kReadNotChecked{"RR_NOT_CHECKED"};
 constexpr RuleId kSkipNotChecked{"SR_NOT_CHECKED"};
 constexpr RuleId kOnlyEndChecked{"NCR_NOT_PROPERLY_CHECKED_READ"};
-constexpr RuleId kNarrowedBeforeCheck{"EOS_BAD_END_OF_STREAM_CHECK"};
 constexpr Trait kReadsSome{"reads-some"};
 constexpr Trait kSkipsSome{"skips-some"};
-constexpr Trait kReadsOne{"reads-one"};
 constexpr Trait kReadsFromMemory{"reads-from-memory"};
+constexpr Trait kReadsFromFile{"reads-from-file"};
+constexpr Trait kPassesReadsOn{"passes-reads-on"};
+constexpr Trait kRewinds{"rewinds"};
 constexpr ir::Id kFurthestUse = 256;
 constexpr MethodPattern kAvailable{"java.io.InputStream+#available()"};
 
@@ -37,19 +39,74 @@ bool is_available(ir::Value amount) {
              [](ir::Return exit) { return exit.returned() && exit.returned()->is_result_of(kAvailable); });
 }
 
-bool may_fall_short(ir::Call call) {
-  if (call.is_static() || call.operand(0).type().has(kReadsFromMemory)) return false;
-  const std::optional<ir::Value> amount = amount_of(call);
-  return !amount || !(is_available(*amount) || amount->integer() == 0);
+enum class ShortRead : std::uint8_t { kNever, kUnlikely, kPossible };
+
+// NOLINTBEGIN(misc-no-recursion): the steps are counted.
+/// Follows a stream back through wrappers, fields and callers to what it reads from.
+class Sources {
+ public:
+  explicit Sources(const Facts& facts) : facts_(facts) {}
+
+  ShortRead of(ir::Value stream) {
+    constexpr int kMostSteps = 64;
+    if (const std::optional<ShortRead> known = of_type(stream.type())) return *known;
+    if (++steps_ > kMostSteps) return ShortRead::kPossible;
+    ShortRead worst = ShortRead::kNever;
+    for (const ir::Value origin : origins(stream, facts_)) worst = std::max(worst, of_origin(origin));
+    return worst;
+  }
+
+ private:
+  // A class that is not the JDK's may promise to do all that it is asked to.
+  static std::optional<ShortRead> of_type(const Type& type) {
+    if (type.has(kReadsFromMemory)) return ShortRead::kNever;
+    const bool is_foreign = type.resolved() != nullptr && type.resolved()->origin() != Class::Origin::kJdk;
+    return is_foreign || type.has(kReadsFromFile) ? std::optional(ShortRead::kUnlikely) : std::nullopt;
+  }
+
+  ShortRead of_origin(ir::Value origin) {
+    if (const std::optional<ShortRead> known = of_type(origin.type())) return *known;
+    if (origin.is<ir::Parameter>()) return of_parameter(origin);
+    if (origin.is_result_of(kReadsFromFile)) return ShortRead::kUnlikely;
+    const std::optional<ir::Call> made = origin.is<ir::New>() ? origin.call() : std::nullopt;
+    return made && origin.type().has(kPassesReadsOn) ? of(made->argument(0)) : ShortRead::kPossible;
+  }
+
+  ShortRead of_parameter(ir::Value parameter) {
+    const Method& method = parameter.method();
+    const auto callers = facts_.callers(method);
+    if (callers.empty() || !facts_.overridden(method).empty()) return ShortRead::kPossible;
+    ShortRead worst = method.is_exported() ? ShortRead::kUnlikely : ShortRead::kNever;
+    for (const ir::Node site : callers) {
+      if (!site.is<ir::Call>() || parameter.id() >= site.operand_count()) return ShortRead::kPossible;
+      worst = std::max(worst, of(site.operand(parameter.id())));
+      if (worst == ShortRead::kPossible) break;
+    }
+    return worst;
+  }
+
+  const Facts& facts_;
+  int steps_ = 0;
+};
+// NOLINTEND(misc-no-recursion)
+
+/// A look at the first bytes, which are then read again, only misses a signature if it falls short.
+bool is_look_ahead(ir::Call read) {
+  const auto rewinds = [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kRewinds); };
+  return read.operand(0).uses_of_equals().any(rewinds);
 }
 
-// A stream class of the program's own, or a file, mostly does all that it is asked to.
-Confidence confidence_of(ir::Call call) {
-  const Class* stream = call.operand(0).type().resolved();
-  const bool is_own =
-      (call.target() != nullptr && call.target()->is_input()) || (stream != nullptr && stream->is_input());
-  const bool is_file = call.callee().owner().is_a("java.io.RandomAccessFile") && call.has(kSkipsSome);
-  return is_own || is_file || call.is_on_this() ? Confidence::kLow : Confidence::kMedium;
+/// None if `call` does all that it is asked to.
+std::optional<Confidence> confidence_of(ir::Call call, const Facts& facts) {
+  if (call.is_static()) return std::nullopt;
+  const std::optional<ir::Value> amount = amount_of(call);
+  if (amount && (is_available(*amount) || amount->integer() == 0)) return std::nullopt;
+  const ShortRead chance = Sources(facts).of(call.operand(0));
+  if (chance == ShortRead::kNever) return std::nullopt;
+  const bool is_one_byte = amount && amount->integer() == 1;
+  const bool is_own = call.target() != nullptr && call.target()->is_input();
+  return chance == ShortRead::kUnlikely || is_one_byte || is_own || is_look_ahead(call) ? Confidence::kLow
+                                                                                        : Confidence::kMedium;
 }
 
 /// The constant that `use` compares with, if it is such a branch.
@@ -78,11 +135,11 @@ bool is_buffer_used(ir::Call read) {
 }
 
 void check_read(ir::Call read, Context& context) {
-  if (!may_fall_short(read)) return;
   const std::optional<std::vector<ir::Node>> uses = ir::few_uses_behind_phis(read);
-  if (!uses) return;
+  if (!uses || read.is_static()) return;
   if (uses->empty()) {
-    context.report(kReadNotChecked, read).with("callee", read.callee()).confidence(confidence_of(read));
+    if (const auto confidence = confidence_of(read, context.facts()))
+      context.report(kReadNotChecked, read).with("callee", read.callee()).confidence(*confidence);
     return;
   }
 
@@ -93,32 +150,20 @@ void check_read(ir::Call read, Context& context) {
   // One byte comes whole or not at all, and a loop that drains a stream does not care how much it got.
   const std::optional<ir::Value> amount = amount_of(read);
   if (!only_tests_for_end || (amount && amount->integer() == 1) || !is_buffer_used(read)) return;
+  const std::optional<Confidence> confidence = confidence_of(read, context.facts());
+  if (!confidence) return;
+  // An array that is filled once holds only zeros beyond the count, which the code may expect.
+  const bool is_new_buffer = read.argument(0).is<ir::NewArray>() && !read.block().loop();
   context.report(kOnlyEndChecked, read)
       .with("callee", read.callee())
       .with("buffer", read.argument(0))
-      .confidence(confidence_of(read));
+      .confidence(is_new_buffer ? Confidence::kLow : *confidence);
 }
 
 void check_skip(ir::Call skip, Context& context) {
-  if (!skip.uses().empty() || !may_fall_short(skip)) return;
-  context.report(kSkipNotChecked, skip).with("callee", skip.callee()).confidence(confidence_of(skip));
-}
-
-void check_end_test(ir::Call read, Context& context) {
-  // A test of the `int` itself has found the end already.
-  if (read.uses().any([](ir::Use use) { return use.is<ir::Branch>(); })) return;
-  for (const ir::Use use : read.uses()) {
-    const auto narrowed = use.as<ir::Convert>();
-    if (!narrowed || (narrowed->target() != 'B' && narrowed->target() != 'C')) continue;
-    for (const ir::Node test : ir::few_uses_behind_phis(*narrowed).value_or(std::vector<ir::Node>())) {
-      if (compared_constant(test) != -1) continue;
-      context.report(kNarrowedBeforeCheck, test)
-          .with("callee", read.callee())
-          .with("type", Type::of_primitive(narrowed->target()))
-          .with("consequence",
-                narrowed->target() == 'B' ? "the byte 0xFF looks like the end" : "the end is never seen");
-    }
-  }
+  if (!skip.uses().empty()) return;
+  if (const auto confidence = confidence_of(skip, context.facts()))
+    context.report(kSkipNotChecked, skip).with("callee", skip.callee()).confidence(*confidence);
 }
 
 }  // namespace
@@ -126,7 +171,6 @@ void check_end_test(ir::Call read, Context& context) {
 void register_unchecked_read(Registry& registry) {
   registry.detector({kReadNotChecked, kOnlyEndChecked}).on(kReadsSome, check_read);
   registry.detector({kSkipNotChecked}).on(kSkipsSome, check_skip);
-  registry.detector({kNarrowedBeforeCheck}).on(kReadsOne, check_end_test);
 }
 
 }  // namespace jscan::detectors

@@ -1,4 +1,8 @@
+#include <algorithm>
+
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/resources.hpp>
+#include <jscan/analysis/sharing.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -12,7 +16,8 @@ constexpr RuleId kObligation{"OBL_UNSATISFIED_OBLIGATION"};
 constexpr RuleId kObligationOnException{"OBL_UNSATISFIED_OBLIGATION_EXCEPTION_EDGE"};
 constexpr RuleId kFilesStream{"UNCLOSED_FILES_STREAM"};
 constexpr Trait kHoldsFile{"returns-stream-of-open-file"};
-constexpr MethodPattern kMain{"*#main(java.lang.String[])"};
+constexpr Trait kClosedWithReceiver{"closed-with-receiver"};
+constexpr Trait kLocksFile{"locks-file"};
 
 std::string_view explain_exit(const Leak& leak) {
   if (leak.exit.is<ir::Return>()) return "the method returns here with it still open";
@@ -25,30 +30,82 @@ bool is_opened_to_throw(const Leak& leak) {
   return leak.kind == ResourceKind::kDatabase && leak.opening.has_handlers() && leak.resource.uses().empty();
 }
 
-bool has_rule_of_its_own(const Leak& leak, Context& context) {
-  return leak.resource.is_result_of(kHoldsFile) && context.is_selected(kFilesStream) &&
-         ResourceUses(leak.resource, context.facts()).closings.empty();
+// A file that is only opened to be locked stays open for as long as the lock is meant to last.
+bool is_kept_for_lock(const ResourceUses& uses) {
+  const auto locks = [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kLocksFile); };
+  return uses.closings.empty() && uses.handovers.empty() &&
+         std::any_of(uses.holders.begin(), uses.holders.end(),
+                     [&](ir::Value holder) { return holder.uses().any(locks); });
 }
 
-void report(const RuleId& rule, const Leak& leak, Context& context) {
-  const Method& method = context.method();
-  const Report finding =
-      leak.opening.is<ir::Call>() ? context.report(rule, leak.opening) : context.report(rule, method);
-  finding.with("type", leak.resource.type()).note(leak.exit, explain_exit(leak));
+/// Has the author written a test that decides whether it is released, or whether a round of a loop opens one?
+bool is_left_to_condition(const Leak& leak, const ResourceUses& uses) {
+  if (leak.exit == leak.opening) {
+    const ir::Block block = leak.opening.block();
+    const auto skips = [&](ir::Edge edge) { return edge.is_back() && !block.dominates(edge.from()); };
+    const bool is_kept = !uses.closings.empty() || !uses.handovers.empty() || !uses.returns.empty();
+    return is_kept && block.loop()->in().any(skips);
+  }
+  const auto is_on_other_branch = [&](ir::Node release) {
+    return ir::reaches(leak.opening, release, ir::Follow::kNormal) &&
+           ir::reaches(release, leak.exit, ir::Follow::kNormal);
+  };
+  return std::any_of(uses.closings.begin(), uses.closings.end(), is_on_other_branch) ||
+         std::any_of(uses.handovers.begin(), uses.handovers.end(), is_on_other_branch);
+}
 
+/// Is the connection of a statement closed soon after: by every caller that passes it, or here through its field?
+bool is_closed_with_owner(const Leak& leak, const Facts& facts) {
+  constexpr std::size_t kMostCallers = 16;
+  const auto opening = leak.opening.as<ir::Call>();
+  if (!opening || !opening->has(kClosedWithReceiver) || opening->is_static()) return false;
+  const ir::Value owner = opening->operand(0);
+  const auto is_closed = [&](ir::Value value) { return !ResourceUses(value, facts).closings.empty(); };
+  if (owner.field() != nullptr) {
+    return owner.graph().nodes<ir::GetField>().any(
+        [&](ir::GetField read) { return is_same_place(read.value(), owner) && is_closed(read.value()); });
+  }
+  const auto callers = facts.callers(owner.method());
+  return owner.is<ir::Parameter>() && !callers.empty() && callers.size() <= kMostCallers &&
+         std::all_of(callers.begin(), callers.end(), [&](ir::Node site) {
+           return site.is<ir::Call>() && owner.id() < site.operand_count() && is_closed(site.operand(owner.id()));
+         });
+}
+
+/// Does the method go on for ever once it has opened the resource, as a server does?
+bool never_returns_after(ir::Node opening) {
+  const std::vector<bool> is_later = ir::reachable_from(opening.block());
+  const ir::Graph& graph = opening.graph();
+  return !opening.block().loop() &&
+         graph.blocks().any([&](ir::Block block) { return block.is_loop_head() && is_later[block.id()]; }) &&
+         !graph.nodes<ir::Return>().any([&](ir::Return exit) { return is_later[exit.block().id()]; });
+}
+
+bool is_doubtful(const Leak& leak, const Context& context) {
   // The process ends with `main`, and the system then takes back all that it held.
-  const bool is_main = method.is_static() && method.matches(kMain) && !leak.opening.block().loop();
-  if (is_main || leak.path == Leak::Path::kFailedCleanup || is_opened_to_throw(leak) ||
-      has_rule_of_its_own(leak, context))
-    finding.confidence(Confidence::kLow);
+  if (is_main(context.method()) && !leak.opening.block().loop()) return true;
+  if (leak.path == Leak::Path::kUnlikelyException || is_opened_to_throw(leak)) return true;
+  if (never_returns_after(leak.opening) || is_closed_with_owner(leak, context.facts())) return true;
+  const ResourceUses uses(leak.resource, context.facts());
+  const bool has_rule_of_its_own =
+      leak.resource.is_result_of(kHoldsFile) && context.is_selected(kFilesStream) && uses.closings.empty();
+  return has_rule_of_its_own || is_kept_for_lock(uses) ||
+         (leak.path == Leak::Path::kNormal && is_left_to_condition(leak, uses));
 }
 
 void check_method(const ir::Graph& graph, Context& context) {
   for (const Leak& leak : find_leaks(graph, context.facts())) {
-    const bool is_normal = leak.path == Leak::Path::kNormal;
-    if (leak.kind == ResourceKind::kStream) report(is_normal ? kStream : kStreamOnException, leak, context);
-    if (leak.kind == ResourceKind::kDatabase) report(is_normal ? kDatabase : kDatabaseOnException, leak, context);
-    report(is_normal ? kObligation : kObligationOnException, leak, context);
+    const Confidence confidence = is_doubtful(leak, context) ? Confidence::kLow : Confidence::kMedium;
+    const auto report = [&](const RuleId& always, const RuleId& on_exception) {
+      const RuleId& rule = leak.path == Leak::Path::kNormal ? always : on_exception;
+      (leak.opening.is<ir::Call>() ? context.report(rule, leak.opening) : context.report(rule, context.method()))
+          .with("type", leak.resource.type())
+          .note(leak.exit, explain_exit(leak))
+          .confidence(confidence);
+    };
+    if (leak.kind == ResourceKind::kStream) report(kStream, kStreamOnException);
+    if (leak.kind == ResourceKind::kDatabase) report(kDatabase, kDatabaseOnException);
+    report(kObligation, kObligationOnException);
   }
 }
 

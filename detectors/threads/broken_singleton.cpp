@@ -98,7 +98,8 @@ void check_class(const Class& type, Context& context) {
     if (method.parameter_count() != 0 && method.is_public()) return;
     open = &method;
   }
-  if (open != nullptr) {
+  // Inside a class that is itself hidden, it makes no difference whether a helper's constructor is.
+  if (open != nullptr && (type.outer() == nullptr || type.outer()->is_exported())) {
     // A default constructor is nobody's code, so the class takes the finding.
     (open->is_generated() ? context.report(kOpenConstructor, type) : context.report(kOpenConstructor, *open))
         .with("class", type);

@@ -12,12 +12,12 @@ constexpr RuleId kNakedNotify{"NN_NAKED_NOTIFY"};
 constexpr MethodPattern kWait{"java.lang.Object+#wait"};
 constexpr MethodPattern kNotify{"java.lang.Object+#notify|notifyAll()"};
 constexpr Trait kAwaits{"awaits-condition"};
+constexpr Trait kTaskBody{"task-body"};
 
 // A wait with a time limit is often meant as a pause that can be cut short.
 Confidence confidence_of(ir::Call wait) { return wait.argument_count() == 0 ? Confidence::kMedium : Confidence::kLow; }
 
 bool is_repeated(ir::Node node, const Facts& facts, int depth) {
-  constexpr std::size_t kMostCallers = 16;
   if (node.block().loop()) return true;
   const auto callers = facts.callers(node.method());
   if (depth == 0 || callers.empty() || callers.size() > kMostCallers) return false;
@@ -25,18 +25,38 @@ bool is_repeated(ir::Node node, const Facts& facts, int depth) {
                      [&](ir::Node site) { return is_repeated(site, facts, depth - 1); });
 }
 
+/// Is nothing done after it but to return?
+bool ends_method(ir::Call wait) {
+  const std::vector<bool> is_later = ir::reachable_from(wait.block(), ir::Follow::kNormal);
+  const ir::List<ir::View<ir::Op::kCall, ir::Op::kPutField, ir::Op::kGetField>> later(wait.graph(), wait.id() + 1,
+                                                                                      wait.graph().node_count());
+  return !later.any([&](ir::Node node) { return is_later[node.block().id()]; });
+}
+
+/// Does the method promise no more than `wait` itself does, and leave it to its caller to test again?
+bool leaves_test_to_caller(ir::Call wait, const Facts& facts) {
+  const Method& method = wait.method();
+  if (method.result().primitive() == 'Z') return true;
+  const auto callers = facts.callers(method);
+  const auto is_in_loop = [](ir::Node site) { return site.block().loop().has_value(); };
+  if (callers.size() <= kMostAccesses && std::any_of(callers.begin(), callers.end(), is_in_loop)) return true;
+  if (wait.graph().node_count() > kMostNodes || !ends_method(wait)) return false;
+  const bool has_contract = !facts.overridden(method).empty() && !method.reference().has(kTaskBody);
+  return has_contract || (method.is_static() && wait.operand(0).is<ir::Parameter>());
+}
+
 void check_loop(ir::Call wait, Context& context) {
+  const Method& method = context.method();
   // A condition that forwards to another leaves the loop to its own callers.
-  if (wait.is_static() || context.method().reference().has(kAwaits) || is_repeated(wait, context.facts(), 2)) return;
-  // A method that answers yes or no may leave it to its caller to try again.
-  const bool tells_caller = context.method().result().primitive() == 'Z';
-  // So does a static helper that does nothing else, or that stands in for the call under its name.
-  const bool only_waits = context.method().is_static() && wait.operand(0).is<ir::Parameter>() &&
-                          (context.method().name() == wait.callee().name() ||
-                           (context.graph().block_count() == 1 && context.graph().nodes<ir::Call>().only()));
+  if (wait.is_static() || method.reference().has(kAwaits) || is_repeated(wait, context.facts(), 2)) return;
+  // So does a helper that stands in for the call, and passes on its answer.
+  const bool is_returned = wait.uses().any([](ir::Node use) { return use.is<ir::Return>(); });
+  if (is_returned && method.is_static() && wait.operand(0).is<ir::Parameter>()) return;
+  // In `main`, a wait mostly keeps the process alive.
+  const bool is_doubtful = is_main(method) || leaves_test_to_caller(wait, context.facts());
   context.report(wait.has(kAwaits) ? kAwaitNotInLoop : kWaitNotInLoop, wait)
       .with("object", wait.operand(0))
-      .confidence(tells_caller || only_waits ? Confidence::kLow : confidence_of(wait));
+      .confidence(is_doubtful ? Confidence::kLow : confidence_of(wait));
 }
 
 void check_condition(ir::Call wait, Context& context) {
@@ -56,6 +76,7 @@ void check_condition(ir::Call wait, Context& context) {
   // A request that is sent under the lock cannot be answered before the wait starts.
   const bool follows_work = context.graph().nodes<ir::View<ir::Op::kCall, ir::Op::kPutField>>().any(
       [&](ir::Node node) { return node != wait && node.dominates(wait) && locks_of(context).is_locked(node); });
+  if (follows_work && wait.argument_count() != 0) return;
   context.report(kUnconditionalWait, wait)
       .with("object", wait.operand(0))
       .confidence(follows_work ? Confidence::kLow : confidence_of(wait));
@@ -64,7 +85,9 @@ void check_condition(ir::Call wait, Context& context) {
 bool may_change_state(ir::Node node, const Facts& facts) {
   const auto call = node.as<ir::Call>();
   if (!call) return node.is<ir::View<ir::Op::kPutField, ir::Op::kArrayStore, ir::Op::kDynamicCall>>();
-  return !call->matches(kNotify) && !facts.likely_summary(*call).has(Behaviour::kPure);
+  // A method that only throws is there to be overridden.
+  const Summary summary = facts.likely_summary(*call);
+  return !call->matches(kNotify) && (!summary.has(Behaviour::kPure) || summary.has(Behaviour::kNeverReturns));
 }
 
 void check_notify(ir::Call notify, Context& context) {

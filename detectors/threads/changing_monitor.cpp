@@ -15,6 +15,14 @@ struct MonitorField {
   bool is_set_outside = false;
 };
 
+// Branches that exclude each other serve different modes, and a lock around both orders them.
+bool may_race(ir::Node write, const std::vector<Lock>& held, ir::MonitorEnter enter, const Context& context) {
+  if (write.graph().node_count() > kMostNodes) return false;
+  const std::vector<Lock> outer = locks_of(context).held_at(enter);
+  return std::none_of(held.begin(), held.end(), [&](const Lock& lock) { return contains(outer, lock); }) &&
+         (ir::reaches(write, enter) || ir::reaches(enter, write));
+}
+
 void check_write(ir::FieldAccess write, std::vector<MonitorField>& monitors, Context& context) {
   bool is_reported = false;
   for (MonitorField& monitor : monitors) {
@@ -22,7 +30,7 @@ void check_write(ir::FieldAccess write, std::vector<MonitorField>& monitors, Con
     if (!is_shared(write, context.facts())) return;
     const std::vector<Lock> held = locks_of(context).held_at(write);
     const bool is_inside = contains(held, monitor.lock);
-    monitor.is_set_outside = monitor.is_set_outside || !is_inside;
+    monitor.is_set_outside = monitor.is_set_outside || (!is_inside && may_race(write, held, monitor.enter, context));
     if (!is_inside || std::exchange(is_reported, true)) continue;
     // With a second lock held, that one may be what guards the field.
     const bool is_doubtful = held.size() > 1 || write.as<ir::PutField>()->stored().is_null();

@@ -38,6 +38,16 @@ bool satisfies(const Lock& held, std::string_view guard, ir::FieldAccess access)
   return held.field() != nullptr && !held.is_monitor();
 }
 
+// A final field never changes, so what needs the lock is the use of its object, which a callee may lock for itself.
+bool is_only_passed_on(ir::FieldAccess read, const Locks& locks) {
+  return read.target()->is_final() && read.uses().all([&](ir::Node use) {
+    const auto call = use.as<ir::Call>();
+    const Method* callee = call ? call->target() : nullptr;
+    return locks.is_locked(use) || (callee != nullptr && callee->is_input() &&
+                                    (callee->is_synchronized() || !locks.operations(*callee).empty()));
+  });
+}
+
 void check_declared_guard(const Field& field, Context& context) {
   const auto guard = declared_guard(field);
   if (!guard) return;
@@ -47,6 +57,8 @@ void check_declared_guard(const Field& field, Context& context) {
     // A volatile field may be read without the lock that its writers take, and a lock must be read to be taken.
     const auto is_taken = [](ir::Node use) { return use.is<ir::MonitorEnter>(); };
     if (!access.is_write() && (field.is_volatile() || access.uses().any(is_taken))) continue;
+    if (!access.is_write() && !locks_of(context).is_locked(access) && is_only_passed_on(access, locks_of(context)))
+      continue;
     const std::vector<Lock> held = locks_of(context).held_at(access);
     if (std::any_of(held.begin(), held.end(), [&](const Lock& lock) { return satisfies(lock, *guard, access); }))
       continue;
@@ -72,16 +84,38 @@ struct Tally {
       first_unlocked.offer(access);
       return;
     }
-    // A lock that is no part of the object says nothing of how the object is meant to be used.
-    const Lock object = Lock::of(*access.object());
-    const std::vector<Lock> held = locks.held_at(access);
-    if (std::none_of(held.begin(), held.end(), [&](const Lock& lock) { return lock.starts_with(object); })) return;
-    has_own_monitor = has_own_monitor || contains(held, object);
+    has_own_monitor = has_own_monitor || contains(locks.held_at(access), Lock::of(*access.object()));
     ++locked;
     locked_writes += access.is_write() ? 1 : 0;
     first_locked.offer(access);
   }
 };
+
+bool has_only_locked_callers(const Method& method, const Context& context) {
+  const auto callers = context.facts().callers(method);
+  return !method.is_public() && !callers.empty() && callers.size() <= kMostAccesses &&
+         std::all_of(callers.begin(), callers.end(),
+                     [&](ir::Node site) { return site.is<ir::Call>() && locks_of(context).is_locked(site); });
+}
+
+// A read of a volatile field of the same object makes visible what was written before that field was.
+bool follows_volatile_read(ir::FieldAccess access) {
+  if (access.is_write() || access.graph().node_count() > kMostNodes) return false;
+  return access.object()->uses().any([&](ir::Node use) {
+    const auto read = use.as<ir::GetField>();
+    return read && read->target() != nullptr && read->target()->is_volatile() && read->dominates(access);
+  });
+}
+
+bool counts_as_use(ir::FieldAccess access, const Context& context) {
+  const Method& method = access.method();
+  // A stale value in a description does no harm, and by default serialization takes no lock either.
+  if (access.is_static() || method.matches(kToString) || method.matches(kWriteObject)) return false;
+  if (!is_shared(access, context.facts())) return false;
+  if (locks_of(context).is_locked(access)) return holds_own_lock(access, context);
+  return !is_hook(method, context.facts()) && !follows_volatile_read(access) &&
+         !has_only_locked_callers(method, context);
+}
 
 void check_consistency(const Field& field, Context& context) {
   if (field.is_static() || field.is_final() || field.is_volatile() || field.is_public()) return;
@@ -92,22 +126,22 @@ void check_consistency(const Field& field, Context& context) {
 
   Tally tally;
   for (const ir::FieldAccess access : accesses) {
-    // A stale value in a description does no harm, and by default serialization takes no lock either.
-    if (access.method().matches(kToString) || access.method().matches(kWriteObject)) continue;
-    if (!access.is_static() && is_shared(access, context.facts())) tally.add(access, locks);
+    if (counts_as_use(access, context)) tally.add(access, locks);
   }
   const int total = tally.locked + tally.unlocked;
   const int writes = tally.locked_writes + tally.unlocked_writes;
   if (tally.unlocked == 0 || tally.locked < tally.unlocked || writes == 0 || writes == total) return;
 
-  // A field that is only ever written without the lock is mostly a setting, made before any thread starts.
-  const bool is_likely = tally.has_own_monitor && tally.locked_writes > 0 && tally.locked >= 2 * tally.unlocked;
+  // Code under a lock uses many fields that the lock is not there for, such as settings made before any thread starts.
+  const bool is_mostly_locked = tally.locked >= 2 * tally.unlocked;
+  const int signs = (tally.has_own_monitor ? 1 : 0) + (tally.locked_writes > 0 ? 1 : 0) + (is_mostly_locked ? 1 : 0);
+  if (signs < 2) return;
   context.report(kInconsistent, *tally.first_unlocked)
       .with("field", field)
       .with("locked", tally.locked)
       .with("total", total)
       .note(*tally.first_locked, "here the lock is held")
-      .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
+      .confidence(signs == 3 ? Confidence::kMedium : Confidence::kLow);
 }
 
 void check_setter(const Method& setter, Context& context) {

@@ -14,6 +14,9 @@ namespace jscan::threads {
 /// A question that is asked at each use of a field or method gives up on one with more uses, to stay linear.
 constexpr std::size_t kMostAccesses = 512;
 
+/// The same where each caller leads to further ones.
+constexpr std::size_t kMostCallers = 16;
+
 /// The same for the nodes of a method, which a question asked at each call looks through.
 constexpr ir::Id kMostNodes = 4096;
 
@@ -22,6 +25,24 @@ inline const Locks& locks_of(const Context& context) { return context.facts().ge
 inline bool contains(const std::vector<Lock>& locks, const Lock& lock) {
   return std::find(locks.begin(), locks.end(), lock) != locks.end();
 }
+
+/// Does a call of `method` that the scan sees hold a lock? Then that lock may be what its users rely on.
+inline bool has_locked_caller(const Method& method, const Context& context) {
+  const auto callers = context.facts().callers(method);
+  return callers.size() <= kMostAccesses &&
+         std::any_of(callers.begin(), callers.end(), [&](ir::Node site) { return locks_of(context).is_locked(site); });
+}
+
+/// Is it a class of `java.util.concurrent`, or of a package below that?
+inline bool is_concurrent(const Type& type) {
+  return type.is_class() && type.class_name().starts_with("java/util/concurrent/");
+}
+
+/// `is_user_interface`, for `class_analysis`.
+struct UserInterface {
+  UserInterface(const Class& type, const Facts& /*facts*/) : holds(is_user_interface(type.top_level())) {}
+  bool holds;
+};
 
 /// Fills `{name}` with a lock of `method`.
 inline Report with_lock(Report report, std::string_view name, const Lock& lock, const Method& method) {
@@ -70,6 +91,25 @@ inline bool is_made_for(const Field& field, const Facts& facts) {
          });
 }
 
+/// Does `access` hold the monitor of its object, or a lock that was made for that object? Any other lock says nothing
+/// of how the object is meant to be used.
+inline bool holds_own_lock(ir::FieldAccess access, const Context& context) {
+  if (!locks_of(context).is_locked(access)) return false;
+  if (access.is_static()) return true;
+  const Lock object = Lock::of(*access.object());
+  const std::vector<Lock> held = locks_of(context).held_at(access);
+  return std::any_of(held.begin(), held.end(), [&](const Lock& lock) {
+    return lock.has_object_of(object) ||
+           (lock.starts_with(object) && lock.field() != nullptr && is_made_for(*lock.field(), context.facts()));
+  });
+}
+
+/// A library calls such a method from within its own, under whatever lock their caller holds.
+inline bool is_hook(const Method& method, const Facts& facts) {
+  const auto above = facts.overridden(method);
+  return !above.empty() && !above.front()->is_input() && above.front()->is_protected();
+}
+
 /// Is `use` there to change `object`: a write to a field or an element of it, or a call on it for its effect?
 inline bool changes(ir::Node use, ir::Value object, const Facts& facts) {
   constexpr Trait kChangesContainer{"changes-container"};
@@ -91,7 +131,11 @@ inline const Method* thread_sharing(ir::FieldAccess access, const Facts& facts) 
     return nullptr;
   }
   if (!access.is_static() && !access.is_on_this() && Lock::of(*access.object()).is_local()) return nullptr;
-  return thread_body_behind(access.method(), facts);
+  const Method* body = thread_body_behind(access.method(), facts);
+  if (body == nullptr || access.is_static() || body->is_lambda_body() || body->owner().is_anonymous()) return body;
+  // The objects of other classes that a task class works with are mostly its own.
+  const Class& holder = access.target()->owner();
+  return body->owner().inherits_from(holder) || body->owner().outer() == &holder ? body : nullptr;
 }
 
 /// Of the accesses seen so far, the one that comes first in its class's source.

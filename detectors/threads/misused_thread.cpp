@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/discarded_receiver.hpp>
+#include <jscan/analysis/sharing.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -13,8 +16,8 @@ constexpr RuleId kOnCurrentThread{"STI_INTERRUPTED_ON_CURRENTTHREAD"};
 constexpr RuleId kOnOtherThread{"STI_INTERRUPTED_ON_UNKNOWNTHREAD"};
 constexpr ClassName kThread{"java.lang.Thread"};
 constexpr ClassName kRunnable{"java.lang.Runnable"};
+constexpr Trait kStart{"starts-thread"};
 constexpr MethodPattern kRun{"java.lang.Thread+#run()"};
-constexpr MethodPattern kStart{"java.lang.Thread+#start()"};
 constexpr MethodPattern kNewThread{"java.lang.Thread#new"};
 constexpr MethodPattern kInterrupted{"java.lang.Thread#interrupted()"};
 constexpr MethodPattern kCurrentThread{"java.lang.Thread#currentThread()"};
@@ -24,15 +27,34 @@ void check_run(ir::Call call, Context& context) {
   if (call.is_static() || call.is_on_this()) return;
   // A class of the program's own may be meant to work both ways.
   const ir::Value thread = call.operand(0);
-  const auto starts = [&](ir::Call other) {
-    return other.matches(kStart) && !other.is_static() && is_same_place(other.operand(0), thread);
+  const auto may_start = [&](ir::Call other) {
+    for (std::size_t i = 0; i < other.operand_count(); ++i) {
+      if ((i != 0 || other.is_static() || other.has(kStart)) && is_same_place(other.operand(i), thread)) return true;
+    }
+    return false;
   };
-  // Code that also starts it has chosen between the two.
+  // Code that also starts it, or hands it on, has chosen between the two.
   const bool is_likely =
-      (thread.is<ir::New>() || thread.type().is(kThread)) && !call.graph().nodes<ir::Call>().any(starts);
+      (thread.is<ir::New>() || thread.type().is(kThread)) && !call.graph().nodes<ir::Call>().any(may_start);
   context.report(kInvokeRun, call)
       .with("thread", thread)
       .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
+}
+
+/// Was `value` made from `this`, in this constructor?
+bool holds_this(ir::Value value, const Facts& facts, int depth) {
+  if (value.is_this()) return true;
+  if (depth == 0 || value.kind() != ir::Kind::kReference) return false;
+  const std::vector<ir::Value> made = origins(value, facts);
+  return std::any_of(made.begin(), made.end(), [&](ir::Value origin) {
+    if (&origin.method() != &value.method() || origin.is<ir::GetField>()) return false;
+    const std::optional<ir::Call> call = origin.call();
+    return origin.is_this() || (call ? call->operands() : origin.operands()).any([&](ir::Value operand) {
+      if (operand.is_this() && call && !call->is_constructor())
+        return facts.likely_summary(*call).may(Effect::kKeeps, 0) || !call->is_on_this();
+      return operand.id() != origin.id() && holds_this(operand, facts, depth - 1);
+    });
+  });
 }
 
 void check_start(ir::Call call, Context& context) {
@@ -40,16 +62,11 @@ void check_start(ir::Call call, Context& context) {
   const Class& owner = method.owner();
   if (!method.is_constructor() || call.is_static() || owner.is_final() || owner.is_anonymous()) return;
   const bool has_subclass = !context.facts().subtypes(owner).empty();
-  if (!has_subclass && (method.is_private() || owner.is_private())) return;
+  if (!has_subclass && (method.is_private() || !owner.is_exported())) return;
 
   // A thread that was never given the object cannot see it half built.
-  const bool may_see_object = context.graph().operand(0).uses().any([&](ir::Node use) {
-    const auto other = use.as<ir::Call>();
-    if (!other) return use.is<ir::Lambda>();
-    return other->operands().any([](ir::Value operand) { return operand.is_this(); }) &&
-           !(other->is_on_this() && other->is_constructor());
-  });
-  if (!may_see_object) return;
+  constexpr int kDeepestTask = 3;
+  if (!holds_this(call.operand(0), context.facts(), kDeepestTask)) return;
   context.report(kStartInConstructor, call)
       .with("class", owner)
       .confidence(has_subclass ? Confidence::kHigh : Confidence::kLow);
@@ -61,8 +78,8 @@ void check_new_thread(ir::Call call, Context& context) {
     if (call.callee().parameter(i).is(kRunnable)) return;
   }
   // One that is not started here may only stand in for a thread.
-  const bool is_started = call.operand(0).uses().any(
-      [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->matches(kStart); });
+  const bool is_started =
+      call.operand(0).uses().any([](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kStart); });
   context.report(kUselessThread, call).confidence(is_started ? Confidence::kMedium : Confidence::kLow);
 }
 

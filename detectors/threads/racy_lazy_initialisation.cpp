@@ -10,6 +10,8 @@ constexpr RuleId kPartlyConstructed{"DC_PARTIALLY_CONSTRUCTED"};
 constexpr RuleId kLazyStatic{"LI_LAZY_INIT_STATIC"};
 constexpr RuleId kLazyStaticUpdate{"LI_LAZY_INIT_UPDATE_STATIC"};
 constexpr Trait kSafeToRace{"safe-to-race"};
+constexpr Trait kStartsBlank{"starts-blank"};
+constexpr Trait kStartsThread{"starts-thread"};
 
 /// The tests that a field is not yet set, on the way to a write of it.
 struct Tests {
@@ -36,32 +38,38 @@ std::optional<ir::Node> later_change(ir::PutField write, ir::Edge test, const Fa
     if (node.operand_count() == 0 || !write.dominates(node)) continue;
     const ir::Value object = node.operand(0);
     const bool is_published = object.same_as(write.stored()) || is_read_of(object, *write.as<ir::FieldAccess>());
-    if (is_published && changes(node, object, facts)) return node;
+    const bool is_started = node.is<ir::Call>() && node.as<ir::Call>()->has(kStartsThread);
+    if (is_published && !is_started && changes(node, object, facts)) return node;
   }
   return std::nullopt;
 }
 
-// Final fields are seen whole by every thread, however their object was published.
-bool is_safe_to_race(ir::PutField write) {
-  constexpr int kMostSuperclasses = 16;
-  const ir::Value value = write.stored();
-  if (write.field().type().has(kSafeToRace) || value.type().has(kSafeToRace) || value.is_constant()) return true;
-  const Class* type = value.is<ir::New>() ? value.type().resolved() : nullptr;
-  if (type == nullptr || !type->is_complete()) return false;
-  for (int depth = 0; type != nullptr; ++depth, type = type->superclass()) {
-    const auto is_fixed = [](const Field& field) { return field.is_static() || field.is_final(); };
-    if (depth == kMostSuperclasses || !std::all_of(type->fields().begin(), type->fields().end(), is_fixed))
-      return false;
-  }
-  return true;
+// Final fields are seen whole by every thread, however their object was published, and so are default values.
+bool needs_setting_up(const Field& field, const Facts& facts) {
+  if (field.is_static() || field.is_final()) return false;
+  const auto accesses = facts.accesses(field);
+  return !field.is_input() || accesses.size() > kMostAccesses ||
+         std::any_of(accesses.begin(), accesses.end(), [&](ir::FieldAccess access) {
+           return access.is_write() && (is_unshared(access, facts) || !access.is_on_this());
+         });
 }
 
-// Without any field, nothing shows that the author relies on what `final` guarantees.
-bool is_new_without_fields(ir::Value value) {
-  const Class* type = value.is<ir::New>() ? value.type().resolved() : nullptr;
-  if (type == nullptr || (type->superclass() != nullptr && !type->superclass()->is("java.lang.Object"))) return false;
-  return std::all_of(type->fields().begin(), type->fields().end(),
-                     [](const Field& field) { return field.is_static(); });
+bool is_safe_to_race(ir::PutField write, const Facts& facts) {
+  constexpr int kMostSuperclasses = 16;
+  const ir::Value value = write.stored();
+  if (write.field().type().has(kSafeToRace) || value.type().has(kSafeToRace)) return true;
+  if (value.is_constant() || value.is<ir::Lambda>()) return true;
+  const Class* type = value.type().resolved();
+  if (type == nullptr || !type->is_complete() || !value.type().is_class()) return false;
+  const auto is_set_up = [&](ir::Node use) { return use.id() < write.id() && changes(use, value, facts); };
+  if (value.uses().any(is_set_up)) return false;
+  if (value.is<ir::New>() && type->has(kStartsBlank)) return value.call() && value.call()->argument_count() == 0;
+  if (!value.is<ir::New>() && !type->is_final()) return false;
+  for (int depth = 0; type != nullptr; ++depth, type = type->superclass()) {
+    const auto is_open = [&](const Field& field) { return needs_setting_up(field, facts); };
+    if (depth == kMostSuperclasses || std::any_of(type->fields().begin(), type->fields().end(), is_open)) return false;
+  }
+  return true;
 }
 
 // Does a thread that sees `write` count on other writes, which it may not see yet?
@@ -71,7 +79,7 @@ bool publishes_state(ir::PutField write, ir::Edge test, const Facts& facts) {
     return earlier.any([](ir::PutField other) { return !other.stored().is_constant(); });
   }
   if (write.field().type().is_primitive() || later_change(write, test, facts)) return true;
-  return !write.stored().is<ir::Parameter>() && !is_safe_to_race(write);
+  return !write.stored().is<ir::Parameter>() && !is_safe_to_race(write, facts);
 }
 
 void check_double_check(ir::PutField write, const Tests& tests, Context& context) {
@@ -85,25 +93,41 @@ void check_double_check(ir::PutField write, const Tests& tests, Context& context
   // A number that fits one word is read whole.
   const char primitive = field.type().primitive();
   if (primitive != 0 && primitive != 'J' && primitive != 'D' && primitive != 'Z') return;
-  const bool is_likely =
-      publishes_state(write, *tests.nearest, context.facts()) || is_new_without_fields(write.stored());
+  const bool is_likely = publishes_state(write, *tests.nearest, context.facts());
   context.report(kDoubleCheck, *tests.unlocked)
       .with("field", field)
       .note(write, "it is set here, under the lock")
       .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
 }
 
+/// Can any thread get here, through a public method of its class?
+bool is_open_to_all(const Method& method, const Facts& facts, int depth) {
+  if (method.is_public()) return true;
+  const auto callers = facts.callers(method);
+  return depth > 0 && callers.size() <= kMostCallers && std::any_of(callers.begin(), callers.end(), [&](ir::Node site) {
+           return &site.method().owner() == &method.owner() && is_open_to_all(site.method(), facts, depth - 1);
+         });
+}
+
 void check_unlocked(ir::PutField write, const Tests& tests, Context& context) {
   const Field& field = *write.target();
   if (write.stored().is_null() || !field.type().is_reference()) return;
-  if (const auto change = later_change(write, *tests.nearest, context.facts())) {
+  const auto change = later_change(write, *tests.nearest, context.facts());
+  const bool is_setter = write.stored().is<ir::Parameter>();
+  if (!change && (field.is_volatile() || field.type().has(kSafeToRace) || write.stored().is_constant() || is_setter))
+    return;
+  if (context.class_analysis<UserInterface>().holds) return;
+  const Method& method = context.method();
+  if (change) {
+    const bool is_likely = is_open_to_all(method, context.facts(), 2) && !has_locked_caller(method, context);
     context.report(kLazyStaticUpdate, *tests.unlocked)
         .with("field", field)
-        .note(*change, "it is still being set up here");
+        .note(*change, "it is still being set up here")
+        .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
     return;
   }
-  if (field.is_volatile() || field.type().has(kSafeToRace) || write.stored().is_constant()) return;
-  const bool is_likely = write.stored().is<ir::New>() && !is_safe_to_race(write) && !context.method().is_private();
+  const bool is_likely =
+      write.stored().is<ir::New>() && !is_safe_to_race(write, context.facts()) && !method.is_private();
   context.report(kLazyStatic, *tests.unlocked)
       .with("field", field)
       .note(write, "it is set here")

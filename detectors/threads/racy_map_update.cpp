@@ -15,9 +15,10 @@ constexpr ClassName kConcurrentMap{"java.util.concurrent.ConcurrentMap"};
 constexpr Trait kSafeToRace{"safe-to-race"};
 constexpr Trait kNotThreadSafe{"not-thread-safe"};
 
+// A class of the program's own may implement the interface for its extra methods, and serve one thread.
 bool is_shared_concurrent_map(ir::Value map, const Facts& facts) {
-  const auto is_concurrent = [](const Type& type) { return type.is_a(kConcurrentMap); };
-  return !map.is<ir::New>() && (is_concurrent(map.type()) || is_always_new(map, facts, is_concurrent));
+  const auto is_for_threads = [](const Type& type) { return type.is_a(kConcurrentMap) && is_concurrent(type); };
+  return !map.is<ir::New>() && (is_for_threads(map.type()) || is_always_new(map, facts, is_for_threads));
 }
 
 bool is_same_operand(ir::Value left, ir::Value right) {
@@ -41,12 +42,12 @@ Later later_use(ir::Call call, const Facts& facts) {
     const bool is_target =
         std::any_of(sources.begin(), sources.end(), [&](ir::Value one) { return one.same_as(value); });
     if (!is_target || !value.is<ir::New>()) continue;
-    const bool is_atomic = value.type().class_name().starts_with("java/util/concurrent/") && use.is<ir::Call>();
+    const bool is_atomic = is_concurrent(value.type()) && use.is<ir::Call>();
     if (is_atomic || changes(use, target, facts)) return Later::kChanged;
   }
   // A container that is still empty is handed on to be filled.
   const Type type = value.type();
-  const bool is_container = type.has(kNotThreadSafe) || type.class_name().starts_with("java/util/concurrent/");
+  const bool is_container = type.has(kNotThreadSafe) || is_concurrent(type);
   const bool is_empty = value.is<ir::New>() && is_container && value.call() && value.call()->argument_count() == 0 &&
                         !value.uses().any([&](ir::Node use) { return changes(use, value, facts); });
   return later == Later::kUsed && is_empty ? Later::kChanged : later;
@@ -85,7 +86,8 @@ void check_put(ir::Call put, Context& context) {
     context.report(kCheckThenPut, put)
         .with("map", put.operand(0))
         .note(*test, "the key is found to be absent here")
-        .confidence(loses_data ? Confidence::kMedium : Confidence::kLow);
+        .confidence(loses_data && !has_locked_caller(context.method(), context) ? Confidence::kMedium
+                                                                                : Confidence::kLow);
     return;
   }
 }

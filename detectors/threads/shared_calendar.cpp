@@ -12,7 +12,6 @@ constexpr RuleId kFormatCall{"STCAL_INVOKE_ON_STATIC_DATE_FORMAT_INSTANCE"};
 constexpr ClassName kCalendar{"java.util.Calendar"};
 constexpr ClassName kDateFormat{"java.text.DateFormat"};
 constexpr MethodPattern kOnlyReads{"*#clone|equals|hashCode|getClass|getTimeZone|toPattern|isLenient"};
-constexpr MethodPattern kMain{"*#main(java.lang.String[])"};
 
 // A subclass from elsewhere may have been written to be shared.
 bool is_of_jdk(const Type& type) {
@@ -42,10 +41,14 @@ void check_field(const Field& field, Context& context) {
 
   bool is_used_unlocked = false;
   for (const ir::FieldAccess access : accesses) {
-    if (access.is_write() || !is_shared(access, context.facts()) || access.method().matches(kMain)) continue;
+    if (access.is_write() || !is_shared(access, context.facts()) || is_main(access.method())) continue;
     for (const ir::Node use : access.uses()) {
       if (!is_unlocked_use(use, access.value(), context)) continue;
-      context.report(is_calendar ? kCalendarCall : kFormatCall, use).with("field", field);
+      const bool is_likely =
+          !context.class_analysis<UserInterface>().holds && !has_locked_caller(use.method(), context);
+      context.report(is_calendar ? kCalendarCall : kFormatCall, use)
+          .with("field", field)
+          .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
       is_used_unlocked = true;
     }
   }

@@ -11,6 +11,13 @@ constexpr RuleId kTornWrite{"AT_NONATOMIC_64BIT_PRIMITIVE"};
 constexpr RuleId kStaleWrite{"AT_STALE_THREAD_WRITE_OF_PRIMITIVE"};
 constexpr Trait kRunsInThread{"runs-in-thread"};
 
+// An override is often `synchronized` only because the method that it overrides is, or once was.
+bool locks_on_purpose(const Method& method, const Facts& facts) {
+  const auto above = facts.overridden(method);
+  return method.is_synchronized() ? above.empty() || above.front()->is_input()
+                                  : !facts.get<Locks>().operations(method).empty();
+}
+
 /// Does the class show that it expects several threads, by a volatile or atomic field or by a lock?
 struct ExpectsThreads {
   ExpectsThreads(const Class& type, const Facts& facts) {
@@ -18,9 +25,7 @@ struct ExpectsThreads {
       return !field.is_generated() && !field.is_static() &&
              (field.is_volatile() || field.descriptor().starts_with("Ljava/util/concurrent/atomic/"));
     };
-    const auto locks = [&](const Method& method) {
-      return !method.is_generated() && (method.is_synchronized() || !facts.get<Locks>().operations(method).empty());
-    };
+    const auto locks = [&](const Method& method) { return !method.is_generated() && locks_on_purpose(method, facts); };
     const auto locks_object = [&](const Method& method) { return !method.is_static() && locks(method); };
     const auto locks_class = [&](const Method& method) { return method.is_static() && locks(method); };
     holds_for_statics = std::any_of(type.methods().begin(), type.methods().end(), locks_class);
@@ -77,13 +82,15 @@ void check_volatile(const Field& field, Context& context) {
 class Users {
  public:
   Users(const Field& field, const Context& context) {
+    const Method* last = nullptr;
     for (const ir::FieldAccess access : context.facts().accesses(field)) {
       if (!is_shared(access, context.facts())) continue;
       const Method* body = thread_sharing(access, context.facts());
       if (!first_) first_ = access;
       is_in_several_methods_ = is_in_several_methods_ || &first_->method() != &access.method();
       is_read_ = is_read_ || !access.is_write();
-      is_locked_somewhere_ = is_locked_somewhere_ || locks_of(context).is_locked(access);
+      if (&access.method() != last) lock_balance_ += holds_own_lock(access, context) ? 1 : -1;
+      last = &access.method();
       if (body == nullptr) {
         outside_threads_ = access;
       } else {
@@ -97,7 +104,8 @@ class Users {
   }
 
   bool is_passed_between_methods() const { return is_read_ && is_in_several_methods_; }
-  bool is_locked_somewhere() const { return is_locked_somewhere_; }
+  /// Do at least half of the methods that use it hold a lock?
+  bool is_mostly_locked() const { return lock_balance_ >= 0; }
   /// A read that a thread other than `writer` repeats in a loop.
   std::optional<ir::FieldAccess> polled_by_other_than(const Method* writer) const {
     return poller_ != writer ? polled_ : std::nullopt;
@@ -115,13 +123,30 @@ class Users {
   const Method* poller_ = nullptr;
   bool is_in_several_methods_ = false;
   bool is_read_ = false;
-  bool is_locked_somewhere_ = false;
+  int lock_balance_ = 0;
 };
 
 const RuleId& rule_for(ir::FieldAccess write) {
   if (read_behind_update(write, write.as<ir::PutField>()->stored())) return kNonAtomicUpdate;
   const char type = write.field().type().primitive();
   return type == 'J' || type == 'D' ? kTornWrite : kStaleWrite;
+}
+
+/// Without any thread in sight, do the class's locks show that `write` should hold one?
+bool is_suspect(ir::FieldAccess write, const Users& users, Context& context) {
+  const Method& method = write.method();
+  const Facts& facts = context.facts();
+  if (has_locked_caller(method, context) || is_hook(method, facts)) return false;
+  const ExpectsThreads& expects = context.class_analysis<ExpectsThreads>();
+  const bool is_setter = write.as<ir::PutField>()->stored().is<ir::Parameter>();
+  if (write.is_static()) return users.is_mostly_locked() || (expects.holds_for_statics && !is_setter);
+  // A setter that an interface demands is for a framework, which calls it before the object is in use.
+  if (!expects.holds || (is_setter && !facts.overridden(method).empty())) return false;
+  if (users.is_mostly_locked()) return true;
+  // That the class guards other state is too little to go on for a plain write, which most setters are. Nor is it
+  // enough where the program has callers, which mostly keep the object to one thread.
+  return &rule_for(write) != &kStaleWrite && !method.is_private() && facts.callers(method).empty() &&
+         facts.overridden(method).empty();
 }
 
 void check_plain(const Field& field, Context& context) {
@@ -138,12 +163,7 @@ void check_plain(const Field& field, Context& context) {
     const auto polled = users.polled_by_other_than(writer);
     const bool is_own = writer == nullptr || thread_sharing(write, context.facts()) != nullptr;
     const auto other = polled || !is_own ? polled : users.across_from(writer);
-    // That the class guards other state is too little to go on for a plain write, which most setters are.
-    const ExpectsThreads& expects = context.class_analysis<ExpectsThreads>();
-    const bool is_suspect =
-        (&rule != &kStaleWrite || users.is_locked_somewhere()) &&
-        (field.is_static() ? users.is_locked_somewhere() || expects.holds_for_statics : expects.holds);
-    if (!other && !is_suspect) continue;
+    if (!other && !is_suspect(write, users, context)) continue;
     const Report report = context.report(rule, write).with("field", field);
     report.confidence(polled ? Confidence::kMedium : Confidence::kLow);
     if (other) report.note(*other, "another thread may use it here");

@@ -33,11 +33,26 @@ const RuleId* rule_for_shared(ir::Value monitor, ir::Value origin) {
 void check_shared_object(ir::MonitorEnter enter, Context& context) {
   if (enter.input().is_this()) return;
   const RuleId* rule = nullptr;
+  bool is_always = true;
   for (const ir::Value origin : origins(enter.input(), context.facts())) {
     const RuleId* found = rule_for_shared(enter.input(), origin);
+    is_always = is_always && found != nullptr;
     if (found != nullptr && (rule == nullptr || rule == &kOnUnsharedBox)) rule = found;
   }
-  if (rule != nullptr) context.report(*rule, enter).with("lock", enter.input());
+  if (rule == nullptr) return;
+  const Report report = context.report(*rule, enter).with("lock", enter.input());
+  // A literal may be only the start of a string that is built up later.
+  if (!is_always) report.confidence(Confidence::kLow);
+}
+
+/// Is the container in that field changed anywhere while no lock is held?
+bool is_changed_unlocked(const Field* field, const Context& context) {
+  const auto accesses = field != nullptr ? context.facts().accesses(*field) : std::span<const ir::FieldAccess>();
+  return accesses.size() <= kMostAccesses && std::any_of(accesses.begin(), accesses.end(), [&](ir::FieldAccess access) {
+           return !access.is_write() && access.uses().any([&](ir::Node use) {
+             return changes(use, access.value(), context.facts()) && !locks_of(context).is_locked(use);
+           });
+         });
 }
 
 void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
@@ -50,8 +65,13 @@ void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
     // A lock that is only known as an `Object` serves as nothing but a monitor.
     if (!monitor.type().is_a(kLock) && !monitor.type().is_a(kReadWriteLock)) return;
     context.report(type.is_a(kLock) ? kOnLock : kOnConcurrent, enter).with("lock", monitor).with("type", type);
-  } else if (type.is_class() && type.class_name().starts_with("java/util/concurrent/")) {
-    context.report(kOnConcurrent, enter).with("lock", monitor).with("type", type);
+  } else if (is_concurrent(type)) {
+    // Behind a plain interface, such a container mostly lets readers do without the monitor that writers take.
+    const bool is_likely = is_concurrent(monitor.type()) || is_changed_unlocked(field_behind(monitor), context);
+    context.report(kOnConcurrent, enter)
+        .with("lock", monitor)
+        .with("type", type)
+        .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <jscan/analysis/dataflow.hpp>
+#include <jscan/analysis/failure.hpp>
 #include <jscan/analysis/resources.hpp>
 #include <jscan/ir/nearby.hpp>
 
@@ -15,8 +16,7 @@ using Path = Leak::Path;
 
 constexpr Trait kClosedWithReceiver{"closed-with-receiver"};
 constexpr Trait kClosesOnFailure{"closes-on-failure"};
-constexpr Trait kFormalException{"formal-exception"};
-constexpr Trait kOnlyConfigures{"only-configures"};
+constexpr Trait kTellsIfClosed{"tells-if-closed"};
 constexpr Trait kTellsIfOpen{"tells-if-open"};
 constexpr std::size_t kBatch = 64;
 constexpr std::size_t kMostGuards = 4;
@@ -43,18 +43,6 @@ bool holds(const ResourceUses& uses, ir::Value value) {
 
 bool is_closing(ir::Call call) { return call.callee().contract().operands_with(Effect::kCloses) != 0; }
 
-/// A method of the inputs may declare an exception that nothing in it throws.
-bool declares_in_vain(const Method* method) {
-  const ir::Graph* body = method != nullptr && method->is_input() ? method->body() : nullptr;
-  return body != nullptr && !body->has<ir::Throw>() &&
-         !body->nodes<ir::Call>().any([](ir::Call call) { return call.may_throw_out_declared(); });
-}
-
-bool fails_only_formally(ir::Call call) {
-  const std::vector<Type> declared = call.target() != nullptr ? call.target()->exceptions() : std::vector<Type>();
-  return std::all_of(declared.begin(), declared.end(), [](const Type& type) { return type.has(kFormalException); });
-}
-
 /// `checkFound(stream)` throws only if there is nothing to close.
 bool only_tests_for_null(ir::Call call, ir::Value resource) {
   const Method* target = call.exact_target();
@@ -65,13 +53,6 @@ bool only_tests_for_null(ir::Call call, ir::Value resource) {
     return use && use->is<ir::Branch>();
   }
   return false;
-}
-
-// `finally` passes on whatever arrived. Where a `catch` follows, that is taken to be what it names.
-bool leaves_method(ir::Throw exit) {
-  if (exit.has(ir::storage::kCatchesAll)) return false;
-  const auto caught = exit.input().as<ir::Caught>();
-  return !exit.has_handlers() || !(exit.is_generated() || (caught && caught->is_generated()));
 }
 
 /// A local that records which way the method went.
@@ -96,7 +77,7 @@ bool decides_ownership(ir::Value tested, const Resource& resource, const Resourc
   if (is_flag(tested) || holds(uses, tested) || is_set_with_holder(tested, uses)) return true;
   if (tested.operands().any([&](ir::Value operand) { return holds(uses, operand); })) {
     const auto call = tested.as<ir::Call>();
-    if (!call || call->has(kTellsIfOpen)) return true;
+    if (!call || call->has(kTellsIfOpen) || call->has(kTellsIfClosed)) return true;
   }
   const std::vector<ir::Edge> guards = ir::guards(resource.opening.block());
   return std::any_of(guards.begin(), guards.end(), [&](ir::Edge guard) {
@@ -174,15 +155,16 @@ class Domain {
     Mask opens = 0;
     Mask replaces = 0;
     Mask releases = 0;
-    Mask fails_gently = 0;  ///< It only wraps or configures these, or closes them when it fails.
+    Mask fails_gently = 0;  ///< It only wraps these, or closes them when it fails.
   };
 
   // A `close` that fails has still done all that can be done.
   State after_failure(State state, ir::Node node) const {
-    const auto call = node.as<ir::Call>();
-    if (node.is_in_assertion() || (call && fails_only_formally(*call))) return {};
+    const Failure chance = chance_of_declared_failure(node, facts_);
+    if (chance == Failure::kNone) return {};
     state.release(at_node_[node.id()].releases);
-    const bool is_unlikely = call && (is_closing(*call) || declares_in_vain(call->exact_target()));
+    const auto call = node.as<ir::Call>();
+    const bool is_unlikely = chance == Failure::kUnlikely || (call && is_closing(*call));
     const Mask unlikely = is_unlikely ? ~Mask{0} : at_node_[node.id()].fails_gently;
     const Mask likely = state.on[0] | state.on[1];
     return {{0, likely & ~unlikely, state.on[2] | (likely & unlikely)}};
@@ -197,8 +179,9 @@ class Domain {
       if (const auto wrapping = holder.call()) at_node_[wrapping->id()].fails_gently |= bit;
       for (const ir::Use use : holder.uses()) {
         const auto call = use.as<ir::Call>();
-        if (call && (call->has(kClosesOnFailure) || call->has(kOnlyConfigures) || only_tests_for_null(*call, holder)))
-          at_node_[use.id()].fails_gently |= bit;
+        if (!call) continue;
+        if (call->has(kClosesOnFailure) || only_tests_for_null(*call, holder)) at_node_[use.id()].fails_gently |= bit;
+        if (call->has(kTellsIfOpen) || call->has(kTellsIfClosed)) release_where_closed(*call, bit);
       }
       release_where_null(holder, bit);
     }
@@ -247,6 +230,14 @@ class Domain {
     return of_owner.is_complete;
   }
 
+  void release_where_closed(ir::Call question, Mask bit) {
+    for (const ir::Use use : question.uses()) {
+      const auto branch = use.as<ir::Branch>();
+      if (!branch || !branch->is_equality() || branch->right().integer() != 0) continue;
+      on_edge_[(question.has(kTellsIfClosed) ? branch->when_different() : branch->when_equal()).id()] |= bit;
+    }
+  }
+
   void release_where_null(ir::Value holder, Mask bit) {
     for (const ir::Use use : holder.uses()) {
       const auto branch = use.as<ir::Branch>();
@@ -279,7 +270,7 @@ void add_leaks(const ir::Graph& graph, std::span<const Resource> batch, const Fa
   Dataflow flow(graph, Domain(graph, batch, facts));
   flow.for_each([&](const Open& state, ir::Node node) {
     const Open lost = flow.domain().lost_at(state, node);
-    for (const Path path : {Path::kNormal, Path::kException, Path::kFailedCleanup}) {
+    for (const Path path : {Path::kNormal, Path::kException, Path::kUnlikelyException}) {
       for (Mask rest = lost.on[static_cast<std::size_t>(path)]; rest != 0; rest &= rest - 1) {
         const auto index = static_cast<std::size_t>(std::countr_zero(rest));
         std::optional<Leak>& known = likeliest[index];

@@ -8,6 +8,7 @@ namespace {
 
 constexpr ClassName kAutoCloseable{"java.lang.AutoCloseable"};
 constexpr ClassName kCreatesObligation{"edu.umd.cs.findbugs.annotations.CreatesObligation"};
+constexpr Trait kCursor{"cursor"};
 constexpr Trait kOpensStream{"opens-stream"};
 constexpr Trait kOpensDatabaseResource{"opens-database-resource"};
 constexpr Trait kOpensCursor{"opens-cursor"};
@@ -100,7 +101,8 @@ ResourceKind Openers::returned_by(const ir::Graph& graph, const Facts& facts) co
     if (kind == ResourceKind::kNone || call.is_dead()) continue;
 
     const ResourceUses uses(resource_of(call), facts);
-    if (uses.is_complete && !uses.returns.empty() && uses.handovers.empty()) return kind;
+    if (!uses.is_complete || uses.returns.empty() || !uses.handovers.empty()) continue;
+    return graph.method().result().has(kCursor) ? ResourceKind::kCursor : kind;
   }
   return ResourceKind::kNone;
 }

@@ -14,6 +14,7 @@ constexpr Trait kArrangesClosing{"arranges-closing"};
 constexpr Trait kBorrows{"borrows"};
 constexpr Trait kClosedWithReceiver{"closed-with-receiver"};
 constexpr Trait kLends{"lends"};
+constexpr Trait kRunsByItself{"runs-by-itself"};
 constexpr Trait kWraps{"wraps"};
 constexpr int kDeepestHelper = 4;
 constexpr int kMostSteps = 2000;
@@ -83,6 +84,9 @@ class Follower {
       visit_call(*call, name, depth, found);
     } else if (use.is<ir::Phi>()) {
       add({use.value(), name.is_part}, found);
+    } else if (const auto read = use.as<ir::GetField>()) {
+      // A wrapper's method may close the stream in its field.
+      if (depth > 0 && read->field().type().is_a(kAutoCloseable)) add({use.value(), name.is_part}, found);
     } else if (use.is<ir::Return>()) {
       (name.is_part ? found.handovers : found.returns).push_back(use);
     } else if (use.is<ir::PutField>() || use.is<ir::ArrayStore>()) {
@@ -118,7 +122,10 @@ class Follower {
     if (is_annotated(*target, operand, kWillNotClose)) return {};
     if (position == MethodTrait::kReceiver) return treat_receiver(call, *target, depth);
     if (call.is_constructor() && call.operand(0).is<ir::New>() && target->owner().is_a(kAutoCloseable)) {
-      return {.wraps = true};
+      // A task, or an object that registers itself somewhere, may well see to its own closing.
+      const bool is_independent =
+          target->owner().has(kRunsByItself) || (target->is_input() && facts_.summary(*target).has(Effect::kKeeps, 0));
+      return {.hands_over = is_independent, .wraps = true};
     }
     return treat_argument(call, *target, operand, depth);
   }

@@ -68,15 +68,14 @@ class LockFlow::Domain {
 
 LockFlow::LockFlow(const ir::Graph& graph, std::vector<LockOperation> operations)
     : operations_(std::move(operations)), held_(graph.node_count()) {
+  Set taken = 0;
   for (const LockOperation& operation : operations_) {
     numbers_.push_back(static_cast<std::uint8_t>(number(operation.lock)));
     const auto bit = static_cast<Set>(1U << numbers_.back());
     if (operation.kind == LockOperation::Kind::kTest) {
-      if (operation.node.is_in_assertion() && (taken_ & bit) == 0) expected_ |= bit;
-    } else if (operation.kind == LockOperation::Kind::kRelease) {
-      if (!operation.lock.is_monitor()) released_ |= bit;
-    } else {
-      taken_ |= bit;
+      if (operation.node.is_in_assertion() && (taken & bit) == 0) expected_ |= bit;
+    } else if (operation.kind != LockOperation::Kind::kRelease) {
+      taken |= bit;
     }
   }
 
@@ -86,15 +85,20 @@ LockFlow::LockFlow(const ir::Graph& graph, std::vector<LockOperation> operations
     for (std::size_t i = 0; i < locks_.size(); ++i) held |= static_cast<Set>(state[i] != 0 ? 1U << i : 0U);
     if (node.is<ir::Return>()) at_returns = at_returns.value_or(held) & held;
   });
-  left_held_ = at_returns.value_or(0) & taken_;
 
-  // A method that lets go of its caller's lock for a while leaves it as it was.
+  // What is released before it is taken is the caller's. If it is held again at the end, it is left as it was.
   Set seen = 0;
+  Set callers = 0;
   for (std::size_t i = 0; i < operations_.size(); ++i) {
+    const LockOperation& operation = operations_[i];
+    if (operation.kind == LockOperation::Kind::kTest) continue;
     const auto bit = static_cast<Set>(1U << numbers_[i]);
-    if (operations_[i].kind == LockOperation::Kind::kRelease && (seen & bit) == 0) left_held_ &= static_cast<Set>(~bit);
+    if (operation.kind == LockOperation::Kind::kRelease && !operation.lock.is_monitor()) callers |= bit & ~seen;
     seen |= bit;
   }
+  const Set held_at_end = at_returns.value_or(0) & taken;
+  left_held_ = held_at_end & ~callers;
+  left_released_ = callers & ~held_at_end;
 }
 
 unsigned LockFlow::number(const Lock& lock) {

@@ -19,8 +19,8 @@ class LockFlow {
   std::vector<Lock> held_at(ir::Node node) const { return locks_in(held_[node.id()]); }
   /// What it holds at every `return`.
   std::vector<Lock> left_held() const { return locks_in(left_held_); }
-  /// What it releases and never takes.
-  std::vector<Lock> only_released() const { return locks_in(released_ & ~taken_); }
+  /// What it releases for its caller, and does not take back.
+  std::vector<Lock> left_released() const { return locks_in(left_released_); }
   /// What it asserts that it holds, without having taken it.
   std::vector<Lock> expected() const { return locks_in(expected_); }
 
@@ -37,8 +37,7 @@ class LockFlow {
   std::vector<Lock> locks_;
   std::vector<Set> held_;
   Set left_held_ = 0;
-  Set taken_ = 0;
-  Set released_ = 0;
+  Set left_released_ = 0;
   Set expected_ = 0;
 };
 

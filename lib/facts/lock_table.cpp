@@ -96,7 +96,7 @@ std::vector<const Method*> LockTable::solve(const std::vector<const Method*>& pe
   for (const Method* method : solved) {
     MethodLocks& locks = at(*method);
     locks.acquires = locks.flow->left_held();
-    locks.releases = locks.flow->only_released();
+    locks.releases = locks.flow->left_released();
     for (const Lock& lock : locks.flow->expected()) add_lock(locks.promised, lock);
     for (const Lock& lock : locks.releases) released_for_others_.push_back(lock.field());
     if (locks.acquires.empty() && locks.releases.empty()) continue;

@@ -7,8 +7,10 @@
 namespace jscan {
 namespace {
 
+constexpr MethodPattern kMain{"*#main(java.lang.String[])"};
 constexpr Trait kBuildsObject{"builds-object"};
 constexpr Trait kCopiesObject{"copies-object"};
+constexpr Trait kOnUiThread{"on-ui-thread"};
 constexpr Trait kTaskBody{"task-body"};
 constexpr Trait kRunsInThread{"runs-in-thread"};
 
@@ -80,6 +82,16 @@ void add_origins(ir::Value value, const Facts& facts, int depth, std::vector<ir:
 }
 
 }  // namespace
+
+bool is_main(const Method& method) { return method.is_static() && method.matches(kMain); }
+
+bool is_user_interface(const Class& type) {
+  const auto calls_toolkit = [](const Method& method) {
+    return method.body() != nullptr &&
+           method.body()->nodes<ir::Call>().any([](ir::Call call) { return call.callee().owner().has(kOnUiThread); });
+  };
+  return type.has(kOnUiThread) || std::any_of(type.methods().begin(), type.methods().end(), calls_toolkit);
+}
 
 bool is_construction(const Method& method, const Facts& facts) {
   int budget = kCallerBudget;

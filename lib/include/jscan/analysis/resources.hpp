@@ -5,6 +5,8 @@
 //     opens-stream, opens-database-resource, opens-cursor    the result, or the new object, has to be closed
 //     closed-with-receiver    closing the receiver closes the result too
 //     makes-connection        the streams of the result are the caller's to close
+//     cursor                  a class of results that the next query closes
+//     runs-by-itself          a class of tasks, which take over the resources that they are made from
 //     closes.N                see `summary.hpp`; `arranges-closing.N` leaves it to somebody else
 //     wraps.N                 closing the result closes the operand, as for any `AutoCloseable` made from it
 //     lends.N                 whoever keeps the result needs the operand open
@@ -63,8 +65,8 @@ struct Leak {
   /// From the most to the least likely.
   enum class Path : std::uint8_t {
     kNormal,
-    kException,      ///< One that a callee declares or that the method throws, never one that is merely possible.
-    kFailedCleanup,  ///< One from making its wrapper, or from closing something else.
+    kException,          ///< One that a callee declares or that the method throws, never one that is merely possible.
+    kUnlikelyException,  ///< One that `failure.hpp` doubts, or from making its wrapper or closing something else.
   };
 
   ir::Node opening;  ///< A call or a parameter.

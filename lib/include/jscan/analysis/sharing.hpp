@@ -7,6 +7,13 @@
 
 namespace jscan {
 
+/// Is it where a program starts?
+bool is_main(const Method& method);
+
+/// Is it a part of a user interface, or does it call one, so that only the toolkit's thread is likely to run it?
+/// It takes time in the size of the class.
+bool is_user_interface(const Class& type);
+
 /// Does it only run while its object is made or deserialised, or its class initialised? Helpers that only such code
 /// calls count too.
 bool is_construction(const Method& method, const Facts& facts);

@@ -1,7 +1,6 @@
 #include "command.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 
@@ -26,13 +25,11 @@ std::size_t Value::index_in(std::string_view choices) const {
 }
 
 int Value::number(int least, int most) const {
-  const std::string_view digits = trimmed(text);
-  int result = 0;
-  const auto read = std::from_chars(digits.begin(), digits.end(), result);
-  if (read.ec != std::errc() || read.ptr != digits.end() || result < least || result > most) {
+  const std::optional<int> result = parse_number(trimmed(text));
+  if (!result || *result < least || *result > most) {
     reject(fmt::format("`{}` is not a number from {} to {}", text, least, most));
   }
-  return result;
+  return *result;
 }
 
 void Value::reject(std::string_view cause) const { throw UsageError(fmt::format("{}: {}", origin, cause)); }

@@ -18,7 +18,7 @@ constexpr Option kId{.name = "id", .value = "ID", .help = "A rule, as a finding 
 const Rule& rule_for(const std::string& id, const Rules& rules) {
   std::vector<std::string_view> ids;
   for (const Rule* rule : rules) {
-    if (lower_case(rule->id) == lower_case(trimmed(id))) return *rule;
+    if (equals_ignoring_case(rule->id, trimmed(id))) return *rule;
     ids.push_back(rule->id);
   }
   const std::string hint = suggestion(id, ids);
@@ -31,9 +31,7 @@ int run(const Arguments& arguments) {
   const RuleChoice choice = scan_rule_choice(arguments);
   const Rule& rule = rule_for(id->text, every_rule(choice));
 
-  Finding typical;
-  typical.rule = &rule;
-  typical.confidence = rule.confidence;
+  const Finding typical{.rule = &rule, .confidence = rule.confidence};
   std::string facts = fmt::format("{}: {}, {} confidence, rank {} ({})", rule.id, rule.category,
                                   name_of(rule.confidence), typical.rank(), name_of(typical.level()));
   if (rule.cwe != 0) facts += fmt::format(", CWE-{}", rule.cwe);

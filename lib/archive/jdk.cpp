@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include <jscan/archive.hpp>
+#include <jscan/strings.hpp>
 
 #include "archive/class_names.hpp"
 #include "archive/file.hpp"
@@ -91,9 +92,7 @@ Jdk open_jdk(const std::string& home) {
 
 std::optional<std::string> find_jdk_home() {
   if (const std::string_view home = environment("JAVA_HOME"); !home.empty()) return std::string(home);
-  for (std::string_view rest = environment("PATH"); !rest.empty();) {
-    const std::string_view folder = rest.substr(0, rest.find(':'));
-    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+  for (const std::string_view folder : split(environment("PATH"), ":")) {
     std::error_code absent;
     const fs::path home = fs::canonical(fs::path(folder) / "java", absent).parent_path().parent_path();
     // A version manager's `java` is a script outside any JDK.

@@ -6,6 +6,7 @@
 #include "archive/file.hpp"
 #include "archive/jimage_compression.hpp"
 #include "archive/jimage_index.hpp"
+#include "support/lists.hpp"
 #include "support/text.hpp"
 
 namespace jscan::archive {
@@ -20,11 +21,6 @@ bool is_resource(const JimageName& name) {
 }
 
 bool is_class(const JimageName& name) { return name.extension == "class" && is_resource(name); }
-
-void sort_and_drop_duplicates(std::vector<std::string>& names) {
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-}
 
 // Only reading throws. A slot with a damaged location counts as a class, so that reading it reports the damage.
 class JimageSource final : public ClassSource {
@@ -92,7 +88,7 @@ class JimageSource final : public ClassSource {
       if (is_class(found.name)) return;
       if (std::string path = to_utf8(found.name.path()); path.starts_with(prefix)) paths.push_back(std::move(path));
     });
-    sort_and_drop_duplicates(paths);
+    sort_and_drop_repeats(paths);
     return paths;
   }
 
@@ -113,7 +109,7 @@ class JimageSource final : public ClassSource {
     for_each_resource([&](const JimageLocation& found) {
       if (found.name.parent.empty() && found.name.base == "module-info") names.emplace_back(found.name.module);
     });
-    sort_and_drop_duplicates(names);
+    sort_and_drop_repeats(names);
     return names;
   }
 

@@ -23,7 +23,7 @@ std::string percent_decoded(std::string_view url) {
 }  // namespace
 
 Manifest::Manifest(std::string_view text) {
-  text = archive::without_byte_order_mark(text);
+  text = without_byte_order_mark(text);
   bool continuable = false;
   for (auto line = archive::take_line(text); !line.empty(); line = archive::take_line(text)) {
     if (line.starts_with(' ')) {
@@ -37,11 +37,10 @@ Manifest::Manifest(std::string_view text) {
 }
 
 std::optional<std::string> Manifest::value(std::string_view name) const {
-  const auto last = std::find_if(attributes_.rbegin(), attributes_.rend(), [&](const auto& attribute) {
-    return archive::equals_ignoring_case(attribute.first, name);
-  });
+  const auto last = std::find_if(attributes_.rbegin(), attributes_.rend(),
+                                 [&](const auto& attribute) { return equals_ignoring_case(attribute.first, name); });
   if (last == attributes_.rend()) return std::nullopt;
-  return std::string(archive::trimmed(last->second));
+  return std::string(trimmed(last->second));
 }
 
 std::vector<std::string> Manifest::class_path() const {
@@ -50,13 +49,11 @@ std::vector<std::string> Manifest::class_path() const {
   for (std::string_view rest = list; !rest.empty();) {
     const std::string_view url = rest.substr(0, rest.find_first_of(" \t"));
     urls.push_back(percent_decoded(url));
-    rest = archive::trimmed(rest.substr(url.size()));
+    rest = trimmed(rest.substr(url.size()));
   }
   return urls;
 }
 
-bool Manifest::is_multi_release() const {
-  return archive::equals_ignoring_case(value("Multi-Release").value_or(""), "true");
-}
+bool Manifest::is_multi_release() const { return equals_ignoring_case(value("Multi-Release").value_or(""), "true"); }
 
 }  // namespace jscan

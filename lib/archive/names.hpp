@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <jscan/strings.hpp>
+
 namespace jscan::archive {
 
 constexpr std::string_view kClassSuffix = ".class";
@@ -15,12 +17,6 @@ struct Origin {
   std::string location;
   std::string file;
 };
-
-inline bool equals_ignoring_case(std::string_view left, std::string_view right) {
-  const auto lower = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-  return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                    [&](char a, char b) { return lower(a) == lower(b); });
-}
 
 inline bool has_extension(std::string_view path, std::string_view extension) {
   return path.size() >= extension.size() &&
@@ -44,12 +40,6 @@ inline bool is_litter(std::string_view path) {
   return path.starts_with("__MACOSX/") || base_name(path).starts_with("._");
 }
 
-inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
-
 // Removes the first line from `text`, and returns it without its CR, LF or CRLF.
 inline std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
@@ -57,10 +47,6 @@ inline std::string_view take_line(std::string_view& text) {
   if (text.starts_with('\r')) text.remove_prefix(1);
   if (text.starts_with('\n')) text.remove_prefix(1);
   return line;
-}
-
-inline std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 }  // namespace jscan::archive

@@ -12,6 +12,7 @@
 #include "archive/layout.hpp"
 #include "archive/single_class.hpp"
 #include "archive/zip_tree.hpp"
+#include "support/lists.hpp"
 
 namespace jscan {
 namespace archive {
@@ -20,11 +21,6 @@ namespace {
 constexpr std::string_view kJmodMagic{"JM\1\0", 4};
 
 enum class Role : std::uint8_t { kInput, kClassPath };
-
-template <class T>
-void append(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
 
 Input failure(const std::string& place, const InputError& error) { return {.problems = {{place, error.what()}}}; }
 

@@ -5,7 +5,8 @@ add_library(jscan_pack OBJECT ${pack_sources})
 target_include_directories(jscan_pack PUBLIC .. ../include)
 target_include_directories(jscan_pack SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 
-add_executable(jscan_catalog_compiler compiler/index.cpp compiler/main.cpp compiler/tables.cpp)
+add_executable(jscan_catalog_compiler compiler/index.cpp compiler/main.cpp compiler/tables.cpp
+  ../support/strings.cpp ../support/text_file.cpp)
 target_link_libraries(jscan_catalog_compiler PRIVATE jscan_pack fmt::fmt)
 
 set(rules ${PROJECT_SOURCE_DIR}/rules)

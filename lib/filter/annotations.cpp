@@ -50,7 +50,7 @@ std::vector<SuppressedName> SuppressedName::all_of(const Annotation& annotation)
 }
 
 SuppressedName::SuppressedName(std::string text, std::string_view match_type)
-    : text_(std::move(text)), lower_(lower_case(text_)), is_prefix_(match_type != "EXACT" && match_type != "REGEX") {
+    : text_(std::move(text)), is_prefix_(match_type != "EXACT" && match_type != "REGEX") {
   try {
     if (!is_prefix_) pattern_ = match_type == "REGEX" ? NamePattern::regex(text_) : NamePattern::exact(text_);
   } catch (const InputError&) {
@@ -61,7 +61,7 @@ SuppressedName::SuppressedName(std::string text, std::string_view match_type)
 bool SuppressedName::names(const Rule& rule) const {
   const auto names_id = [&](std::string_view id) { return is_prefix_ ? id.starts_with(text_) : fits(id); };
   const auto names_group = [&](std::string_view group) {
-    return is_prefix_ ? lower_ == lower_case(group) : fits(group);
+    return is_prefix_ ? equals_ignoring_case(text_, group) : fits(group);
   };
   return names_id(rule.id) || names_group(rule.category) || names_group(rule.code) ||
          std::any_of(rule.aliases.begin(), rule.aliases.end(), names_id);

@@ -35,7 +35,6 @@ class SuppressedName {
   bool fits(std::string_view word) const;
 
   std::string text_;
-  std::string lower_;
   bool is_prefix_;
   std::optional<NamePattern> pattern_;  // For `EXACT` and `REGEX`, unless the expression is malformed.
 };

@@ -46,8 +46,8 @@ std::string without_colours(std::string_view text) {
 }
 
 struct Range {
-  int start = 0;
-  int count = 1;
+  int start;
+  int count;
 };
 
 }  // namespace
@@ -115,17 +115,12 @@ class ChangedLines::Parser {
 
   Range read_range(std::string_view word, char sign) const {
     constexpr int kLastLine = 1'000'000'000;
-    Range range;
-    auto read = std::from_chars(word.begin() + 1, word.end(), range.start);
-    if (read.ec == std::errc() && read.ptr != word.end() && *read.ptr == ',') {
-      read = std::from_chars(read.ptr + 1, word.end(), range.count);
-    }
+    const std::size_t comma = word.find(',');
+    const int start = parse_number(word.substr(1, comma - 1)).value_or(-1);
+    const int count = comma == std::string_view::npos ? 1 : parse_number(word.substr(comma + 1)).value_or(-1);
     const auto is_sane = [](int number) { return number >= 0 && number <= kLastLine; };
-    if (word.front() != sign || read.ec != std::errc() || read.ptr != word.end() || !is_sane(range.start) ||
-        !is_sane(range.count)) {
-      fail("malformed hunk header");
-    }
-    return range;
+    if (word.front() != sign || !is_sane(start) || !is_sane(count)) fail("malformed hunk header");
+    return {start, count};
   }
 
   // `@@ -1,2 +1,3 @@`. The combined diff of a merge has one more `@`, range and column for each further parent.

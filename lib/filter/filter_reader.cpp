@@ -1,7 +1,6 @@
 // From the XML of a filter file to matchers, with SpotBugs' meanings.
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include <fmt/core.h>
 
@@ -152,8 +151,9 @@ class FilterReader {
       read_bug(node, matcher);
     } else if (kind == Kind::kConfidence || kind == Kind::kRank) {
       const std::string_view text = trimmed(required(node, "value"));
-      const auto read = std::from_chars(text.begin(), text.end(), matcher.number);
-      if (read.ec != std::errc() || read.ptr != text.end()) xml_.fail(node, fmt::format("`{}` is not a number", text));
+      const std::optional<int> number = parse_number(text);
+      if (!number) xml_.fail(node, fmt::format("`{}` is not a number", text));
+      matcher.number = *number;
     } else if (kind == Kind::kMethod || kind == Kind::kField) {
       read_member(node, matcher);
     } else if (kind == Kind::kPackage) {

@@ -15,18 +15,12 @@
 namespace jscan {
 namespace {
 
-constexpr std::string_view kSeparators = ", \t\r\n";
-
-bool equal_in_any_case(std::string_view text, std::string_view lower) {
-  return text.size() == lower.size() && lower_case(text) == lower;
-}
-
 bool is_named(const Rule& rule, const std::string& lower) {
   if (lower == "*") return true;
   if (lower == "recommended") return rule.recommended;
   if (lower == "spotbugs") return rule.spotbugs;
   if (lower.find_first_of("*?[") == std::string::npos) {
-    return equal_in_any_case(rule.id, lower) || equal_in_any_case(rule.category, lower);
+    return equals_ignoring_case(rule.id, lower) || equals_ignoring_case(rule.category, lower);
   }
   return fnmatch(lower.c_str(), lower_case(rule.id).c_str(), 0) == 0;
 }
@@ -66,7 +60,7 @@ Rules rules_named(std::string_view name, const Rules& available) {
 
 Rules amend_rules(const Rules& start, std::string_view list, const Rules& available) {
   tsl::robin_set<const Rule*> chosen(start.begin(), start.end());
-  for (const std::string_view item : split(list, kSeparators)) {
+  for (const std::string_view item : split(list, kRuleSeparators)) {
     const bool removes = item.starts_with('-');
     for (const Rule* rule : rules_named(item.substr(removes ? 1 : 0), available)) {
       if (removes) {

@@ -2,8 +2,6 @@ pkg_check_modules(libcmark REQUIRED IMPORTED_TARGET GLOBAL libcmark)
 pkg_check_modules(libmd REQUIRED IMPORTED_TARGET GLOBAL libmd)
 target_link_libraries(jscan PRIVATE PkgConfig::libcmark PkgConfig::libmd)
 
-set_property(SOURCE report.cpp TARGET_DIRECTORY jscan APPEND PROPERTY COMPILE_DEFINITIONS
-  JSCAN_VERSION="${PROJECT_VERSION}")
 
 # The HTML report's page, style and script are compiled in.
 foreach(kind IN ITEMS html css js)

@@ -6,8 +6,10 @@
 #include <fmt/core.h>
 
 #include <jscan/spelling.hpp>
+#include <jscan/version.hpp>
 
 #include "report/output.hpp"
+#include "support/lists.hpp"
 
 namespace jscan {
 
@@ -22,8 +24,7 @@ Findings worst_first(Findings findings) {
 std::vector<const Rule*> rules_of(const Findings& findings) {
   std::vector<const Rule*> rules;
   for (const Finding* finding : findings) rules.push_back(finding->rule);
-  std::sort(rules.begin(), rules.end());
-  rules.erase(std::unique(rules.begin(), rules.end()), rules.end());
+  sort_and_drop_repeats(rules);
   std::sort(rules.begin(), rules.end(), [](const Rule* left, const Rule* right) { return left->id < right->id; });
   return rules;
 }
@@ -113,6 +114,6 @@ std::string summary(const ScanResult& result, std::optional<double> seconds) {
   return text;
 }
 
-std::string_view version() { return JSCAN_VERSION; }
+std::string_view version() { return kVersion; }
 
 }  // namespace jscan

@@ -96,10 +96,7 @@ class SarifWriter {
   }
 
   void write_rule(const Rule& rule) {
-    Finding typical;
-    typical.rule = &rule;
-    typical.confidence = rule.confidence;
-    const Level level = typical.level();
+    const Level level = Finding{.rule = &rule, .confidence = rule.confidence}.level();
     json_.field("id", rule.id);
     write_text("shortDescription", rule.title.substr(0, kLongestDescription));
     write_text("fullDescription", rule.summary.substr(0, kLongestDescription));

@@ -15,7 +15,7 @@ add_subdirectory(${root} jscan EXCLUDE_FROM_ALL)
 find_package(pugixml REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS ${root}lib/archive/*.cpp)
 add_library(archive_layer STATIC ${sources} ${root}lib/support/arena.cpp ${root}lib/support/text.cpp
-  ../support/exercise_input.cpp ../support/zip_builder.cpp)
+  ${root}lib/support/strings.cpp ../support/exercise_input.cpp ../support/zip_builder.cpp)
 target_include_directories(archive_layer PUBLIC .. ${root}lib ${root}lib/include)
 target_link_libraries(archive_layer PRIVATE PkgConfig::libzip PkgConfig::libdeflate pugixml::pugixml)
 

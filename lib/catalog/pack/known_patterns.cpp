@@ -7,7 +7,7 @@ KnownPatterns read_known_patterns(const Source& source, Storage& storage) {
   KnownPatterns known;
   for (std::size_t i = 1; i < source.lines().size(); ++i) {  // The first line names the columns.
     if (source.lines()[i].empty()) continue;
-    const std::vector<std::string_view> cells = split(storage.keep(source.lines()[i]), '\t');
+    const std::vector<std::string_view> cells = cells_of(storage.keep(source.lines()[i]), '\t');
     if (cells.size() != 6) source.fail(i + 1, "expected six cells, parted by tabs");
     const std::optional<int> cwe = cells[3].empty() ? 0 : parse_number(cells[3]);
     const std::optional<int> base_rank = parse_number(cells[4]);

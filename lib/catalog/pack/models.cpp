@@ -54,12 +54,12 @@ void read_summaries(const Source& source, Pack& pack) {
   for (const std::string& line : source.lines()) {
     ++number;
     if (line.empty() || line.starts_with('#')) continue;
-    const std::vector<std::string_view> cells = split(line, '\t');
+    const std::vector<std::string_view> cells = cells_of(line, '\t');
     if (cells.size() != 4 || cells[0].find('.') != std::string_view::npos || !cells[2].starts_with('(')) {
       source.fail(number, "expected an owner with slashes, a name, a descriptor and traits, parted by tabs");
     }
     std::vector<MethodTrait>& traits = pack.summaries[method_key(cells[0], cells[1], cells[2])];
-    for (const std::string_view word : split(cells[3], ' ')) {
+    for (const std::string_view word : cells_of(cells[3], ' ')) {
       if (word.empty()) continue;
       const std::optional<MethodTrait> trait = parse_method_trait(word);
       if (!trait) source.fail(number, no_trait(word));

@@ -111,7 +111,7 @@ void check_placeholders(const Setting& message, const Rule& rule) {
   if (rule.matches.empty()) return;
   const bool has_value = std::none_of(rule.matches.begin(), rule.matches.end(),
                                       [](const CallMatch& match) { return match.test == CallMatch::Test::kNone; });
-  const std::vector<std::string_view> pieces = split(rule.message, '{');
+  const std::vector<std::string_view> pieces = cells_of(rule.message, '{');
   for (const std::string_view piece : std::span(pieces).subspan(1)) {
     const std::string_view name = piece.substr(0, piece.find('}'));
     if (name == piece || !is_word(name) || name == "callee" || (name == "value" && has_value)) continue;
@@ -121,8 +121,8 @@ void check_placeholders(const Setting& message, const Rule& rule) {
 
 /// Where a test marker starts in a line of Java or Jasmin, or `npos`.
 std::size_t find_marker(std::string_view line) {
-  constexpr std::array<std::string_view, 7> kMarkers{
-      "expect:", "expect-in-file:", "allow:", "rules:", "since:", "until:", "except:"};
+  constexpr std::array<std::string_view, 8> kMarkers{
+      "confidence:", "expect:", "expect-in-file:", "allow:", "rules:", "since:", "until:", "except:"};
   for (std::size_t at = 0; at < line.size(); ++at) {
     const std::string_view rest = line.substr(at);
     if (!rest.starts_with("//") && !rest.starts_with("; ")) continue;
@@ -152,7 +152,7 @@ std::string without_markers(std::span<const std::string> lines) {
 void read_prose(std::span<const std::string> lines, Rule& rule, Storage& storage) {
   rule.page = storage.keep(without_markers(lines));
   const bool has_heading = rule.page.starts_with("# ");
-  const std::vector<std::string_view> page_lines = split(rule.page, '\n');
+  const std::vector<std::string_view> page_lines = cells_of(rule.page, '\n');
   rule.title = has_heading ? trimmed(page_lines[0].substr(2)) : rule.id;
   std::string summary;
   for (const std::string_view line : std::span(page_lines).subspan(has_heading ? 1 : 0)) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <jscan/strings.hpp>
+
 namespace jscan::catalog {
 
 class Source {
@@ -27,10 +29,8 @@ class Source {
   std::vector<std::string> lines_;
 };
 
-std::string_view trimmed(std::string_view text);
-
 /// The pieces between separators, empty ones included.
-std::vector<std::string_view> split(std::string_view text, char separator);
+std::vector<std::string_view> cells_of(std::string_view text, char separator);
 
 /// `text` between backticks.
 std::string ticked(std::string_view text);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "catalog/pack/source.hpp"
 
@@ -12,16 +11,15 @@ namespace {
 constexpr int kMostParameters = 255;
 
 bool is_word_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9') ||
-         letter == '_' || letter == '-';
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || is_digit(letter) || letter == '_' ||
+         letter == '-';
 }
 
 /// Text from a web page may have a no-break, thin or zero-width space, and no name in a class file would fit it.
 bool has_odd_space(std::string_view text) {
   // The second starts all of U+2000 to U+203F, which are spaces, marks of direction and punctuation.
   constexpr std::array<std::string_view, 4> kSpaces{"\u00A0", "\xE2\x80", "\u3000", "\uFEFF"};
-  return std::any_of(kSpaces.begin(), kSpaces.end(),
-                     [&](std::string_view space) { return text.find(space) != std::string_view::npos; });
+  return std::any_of(kSpaces.begin(), kSpaces.end(), [&](std::string_view space) { return contains(text, space); });
 }
 
 bool is_identifier(std::string_view text) {
@@ -46,7 +44,7 @@ bool is_parameter(std::string_view word) {
 bool is_parameter_list(std::string_view list) {
   if (list.empty()) return true;
   if (list.starts_with(' ')) return false;
-  std::vector<std::string_view> words = split(list, ',');
+  std::vector<std::string_view> words = cells_of(list, ',');
   for (std::string_view& word : words) word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
   if (words.back() == "..") words.pop_back();
   return std::all_of(words.begin(), words.end(), is_parameter);
@@ -57,7 +55,7 @@ bool is_parameter_list(std::string_view list) {
 bool is_word(std::string_view text) { return !text.empty() && std::all_of(text.begin(), text.end(), is_word_letter); }
 
 bool is_class_name(std::string_view text) {
-  const std::vector<std::string_view> parts = split(text, '.');
+  const std::vector<std::string_view> parts = cells_of(text, '.');
   return std::all_of(parts.begin(), parts.end(), is_identifier);
 }
 
@@ -71,7 +69,7 @@ std::string_view fault_in_pattern(std::string_view text) {
   }
   const std::string_view method = text.substr(hash_sign + 1);
   const std::size_t open = method.find('(');
-  const std::vector<std::string_view> names = split(method.substr(0, open), '|');
+  const std::vector<std::string_view> names = cells_of(method.substr(0, open), '|');
   if (!std::all_of(names.begin(), names.end(), is_method_name)) {
     return "names are parted by `|` alone, and may have a `*` only at their end";
   }
@@ -92,13 +90,6 @@ std::optional<MethodTrait> parse_method_trait(std::string_view text) {
   const std::optional<int> index = parse_number(target);
   if (!index || *index < 0 || *index >= kMostParameters) return std::nullopt;
   return MethodTrait{Trait(word), *index};
-}
-
-std::optional<int> parse_number(std::string_view text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 }  // namespace jscan::catalog

@@ -24,7 +24,4 @@ std::string_view fault_in_pattern(std::string_view text);
 /// `pure`, `closes.receiver` or `closes.0`.
 std::optional<MethodTrait> parse_method_trait(std::string_view text);
 
-/// A whole decimal number.
-std::optional<int> parse_number(std::string_view text);
-
 }  // namespace jscan::catalog

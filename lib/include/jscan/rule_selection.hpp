@@ -11,6 +11,9 @@ namespace jscan {
 
 using Rules = std::vector<const Rule*>;
 
+/// What parts the items of a list.
+constexpr std::string_view kRuleSeparators = ", \t\r\n";
+
 /// The built-in rules of a scan: all but those of `jscan link`.
 Rules scan_rules();
 

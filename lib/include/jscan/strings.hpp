@@ -1,6 +1,7 @@
 // Small operations on the text of files that people write.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ constexpr bool ends_with_path(std::string_view path, std::string_view tail) {
 std::string_view trimmed(std::string_view text);
 /// Changes only ASCII letters.
 std::string lower_case(std::string_view text);
+bool equals_ignoring_case(std::string_view left, std::string_view right);
+/// Empty unless all of `text` is a decimal number that fits.
+std::optional<int> parse_number(std::string_view text);
 /// The pieces between any of `separators`, trimmed, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 /// Lines end in LF, CRLF or CR. A byte order mark is left out.

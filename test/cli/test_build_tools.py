@@ -10,6 +10,7 @@ import unittest
 
 from cli_support import RULE, CommandTest, Run, buggy, commit_all
 
+import maven
 from support import CACHE, JSCAN, ROOT, compile_java, run_tool, write
 
 WITH_JSCAN = os.environ | {"PATH": f"{JSCAN.parent}:{os.environ['PATH']}"}
@@ -66,16 +67,7 @@ class Action(CommandTest):
         self.assertEqual(run_tool(actionlint(), cwd=self.folder), "")
 
 
-@unittest.skipUnless(shutil.which("mvn"), "Maven is not installed")
 class Maven(CommandTest):
-    def verify(self) -> Run:
-        environment = WITH_JSCAN | {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-        command = ["mvn", "-B", "verify"]
-        run = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True, check=False)
-        if "Could not transfer" in run.stdout:
-            self.skipTest("Maven cannot fetch its plug-ins")
-        return run
-
     def test_a_module_gets_its_class_path_and_a_bug_fails_the_build(self) -> None:
         name = "<groupId>com.acme</groupId><artifactId>%s</artifactId><version>1</version>"
         project = "<project><modelVersion>4.0.0</modelVersion>%s</project>"
@@ -92,7 +84,7 @@ class Maven(CommandTest):
             "web/src/main/java/com/acme/Page.java": buggy("Page").replace("Page {", "Page extends core.Base {"),
         }.items():
             write(self.folder / path, text)
-        run = self.verify()
+        run = maven.attempt("verify", cwd=self.folder, env=WITH_JSCAN)
         self.assertNotEqual(run.returncode, 0)
         self.assertRegex(run.stdout, rf"(?s)0 errors, 0 warnings.*{RULE}.*core \.+ SUCCESS.*web \.+ FAILURE")
         self.assertNotIn("missing, in", run.stdout + run.stderr)

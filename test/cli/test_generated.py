@@ -1,7 +1,6 @@
 """Code that a compiler, an annotation processor or another tool wrote is not reported."""
 
 import json
-import shutil
 import unittest
 
 from cli_support import RULE, CommandTest, buggy
@@ -16,7 +15,6 @@ BUG = "int size() { String missing = null; return missing.length(); }"
 
 
 class Lombok(unittest.TestCase):
-    @unittest.skipUnless(shutil.which("mvn"), "Maven, which fetches Lombok, is not installed")
     def test_only_written_code_is_reported_with_and_without_the_annotation(self) -> None:
         folder = scratch_folder()
         text = (FIXTURES / "lombok/Members.java").read_text()
@@ -38,7 +36,6 @@ class Lombok(unittest.TestCase):
 
 
 class OtherLanguages(CommandTest):
-    @unittest.skipUnless(shutil.which("mvn"), "Maven, which fetches Scala's library, is not installed")
     def test_what_the_optimiser_of_scala_leaves_is_silent_and_a_real_bug_is_named_as_in_the_source(self) -> None:
         jar = maven.fetch(maven.corpus(["scala-library"])[0]).jar
         rules = "NP_ALWAYS_NULL,NP_NULL_ON_SOME_PATH,RCN_*,RV_RETURN_VALUE_IGNORED,EC_UNRELATED_TYPES,BIT_AND"

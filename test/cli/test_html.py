@@ -3,17 +3,14 @@
 import json
 import os
 import re
-import shutil
-import unittest
 from pathlib import Path
 from urllib.parse import unquote
 
 from cli_support import RULE, CommandTest
 from hostile import hostile_classes
 
-from support import compile_java, run_tool, write
+from support import compile_java, needs, run_tool, write
 
-CHROMIUM = shutil.which("chromium")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
@@ -22,7 +19,7 @@ def many(name: str) -> str:
     return f"package org.many;\nclass {name} {{\n{methods}}}\n"
 
 
-@unittest.skipUnless(CHROMIUM, "chromium is not installed")
+@needs("chromium")
 class Html(CommandTest):
     def test_a_reader_can_chart_search_and_open(self) -> None:
         classes = compile_java(self.folder / "many", {f"Many{n}.java": many(f"Many{n}") for n in range(5)})
@@ -33,7 +30,7 @@ class Html(CommandTest):
         options = ["--headless", f"--user-data-dir={self.folder / 'profile'}", *OFFLINE]
         if os.geteuid() == 0:
             options.append("--no-sandbox")  # Chromium does not start as root otherwise.
-        body = re.search(r"<body>(%7B[^<\s]*)", run_tool(str(CHROMIUM), *options, "--dump-dom", file.as_uri()))
+        body = re.search(r"<body>(%7B[^<\s]*)", run_tool("chromium", *options, "--dump-dom", file.as_uri()))
         assert body, "the page's script failed"
         seen = json.loads(unquote(body[1]))
 

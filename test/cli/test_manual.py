@@ -1,20 +1,18 @@
 """The manual page and the completions, read by the programs that they are for."""
 
 import re
-import shutil
 import subprocess
-import unittest
 
 from cli_support import CommandTest
 
-from support import run_tool, write
+from support import needs, run_tool, write
 
 
 class Manual(CommandTest):
     def script(self, shell: str) -> str:
         return str(write(self.folder / f"jscan.{shell}", self.expect(0, "completions", shell).stdout))
 
-    @unittest.skipUnless(shutil.which("groff"), "groff is not installed")
+    @needs("groff")
     def test_the_page_has_every_option_and_no_fault(self) -> None:
         command = ["groff", "-man", "-Tascii", "-P-cbou", "-ww", "-rHY=0"]
         run = subprocess.run(command, input=self.expect(0, "manual").stdout, capture_output=True, text=True, check=True)
@@ -42,7 +40,7 @@ class Manual(CommandTest):
                 run_tool("bash", "-c", program, script, *line.split(" "), cwd=self.folder).strip(), expected
             )
 
-    @unittest.skipUnless(shutil.which("fish"), "fish is not installed")
+    @needs("fish")
     def test_fish(self) -> None:
         script = self.script("fish")
         for line, expected in {"expl": "explain", "a.jar --rule-p": "--rule-pack", "rules --format j": "json"}.items():
@@ -51,7 +49,7 @@ class Manual(CommandTest):
             )
             self.assertEqual(found.split()[0], expected)
 
-    @unittest.skipUnless(shutil.which("zsh"), "zsh is not installed")
+    @needs("zsh")
     def test_zsh_chooses_the_options_of_the_command(self) -> None:
         program = '_arguments() { print -l -- "$@" }; f() { source $1 }; words=(jscan rules -) CURRENT=3; f $0'
         options = run_tool("zsh", "-fc", program, self.script("zsh"))

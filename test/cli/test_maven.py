@@ -1,13 +1,11 @@
 """A project of two modules, built by Maven, through the life of a pull request."""
 
 import json
-import os
 import shutil
-import subprocess
-import unittest
 
-from cli_support import RULE, CommandTest, Run, commit_all, git, line_of
+from cli_support import RULE, CommandTest, commit_all, git, line_of
 
+import maven
 from support import write
 
 VERIFY = "com.github.spotbugs:spotbugs-maven-plugin:4.9.8.2:verify"
@@ -42,24 +40,13 @@ class Settings {
 CORE, WEB = "core/src/main/java/com/acme", "web/src/main/java/com/acme"
 
 
-@unittest.skipUnless(shutil.which("mvn"), "Maven is not installed")
 class PullRequest(CommandTest):
-    def maven(self, *arguments: str) -> Run:
-        environment = os.environ | {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-        run = subprocess.run(
-            ["mvn", "-B", *arguments], cwd=self.folder, env=environment, capture_output=True, text=True
-        )
-        if "Could not transfer" in run.stdout:
-            self.skipTest("Maven cannot fetch its plug-ins")
-        return run
-
     def build(self, files: dict[str, str]) -> None:
         for name, text in files.items():
             write(self.folder / name, text)
         for classes in self.folder.glob("*/target"):
             shutil.rmtree(classes)
-        run = self.maven("--quiet", "compile")
-        self.assertEqual(run.returncode, 0, run.stdout)
+        maven.run("compile", cwd=self.folder)
 
     def test_only_the_new_bug_fails(self) -> None:
         inputs = ["core/target/classes", "web/target/classes"]
@@ -93,6 +80,6 @@ class PullRequest(CommandTest):
         diff = git(self.folder, "diff")
         self.assertEqual(self.places(*inputs, "--no-config", "--changed-lines", "-", input=diff), [f"{path}:{line}"])
 
-        verdict = self.maven("--projects", "web", VERIFY)
+        verdict = maven.attempt("--projects", "web", VERIFY, cwd=self.folder)
         self.assertNotEqual(verdict.returncode, 0, verdict.stdout)
         self.assertRegex(verdict.stdout, rf"`name`.*com\.acme\.Settings.*At Settings.java:\[line {line}\] {RULE}")

@@ -1,7 +1,5 @@
 """SpotBugs itself reads jscan's XML, and its filters and reports mean the same to both tools."""
 
-import shutil
-import unittest
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from hostile import hostile_classes
 
 import maven
 from scanners import SPOTBUGS
-from support import compile_java, run_tool, write
+from support import QUICK_JAVA, compile_java, run_tool, write
 
 SOURCE = """package com.acme;
 import java.util.*;
@@ -39,14 +37,13 @@ def bugs(report: Path) -> list[tuple[str, str, str]]:
     return sorted((bug.attrib["type"], bug.attrib["instanceHash"], bug.attrib["rank"]) for bug in found)
 
 
-@unittest.skipUnless(SPOTBUGS.jar.exists() or shutil.which("mvn"), "Maven is not installed, to fetch SpotBugs")
 class SpotBugs(CommandTest):
     def setUp(self) -> None:
         super().setUp()
         self.inputs = [compile_java(self.folder, {"com/acme/Orders.java": SOURCE})]
 
     def spotbugs(self, tool: str, *arguments: str | Path) -> None:
-        jvm = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", str(maven.fetch(SPOTBUGS).lib / "*")]
+        jvm = ["java", *QUICK_JAVA, "-cp", str(maven.fetch(SPOTBUGS).lib / "*")]
         run_tool(*jvm, f"edu.umd.cs.findbugs.{tool}", *arguments, cwd=self.folder)
 
     def test_its_reader_gets_the_same_hashes_and_its_filter_the_same_findings(self) -> None:

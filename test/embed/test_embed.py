@@ -6,7 +6,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import JSCAN, ROOT, compile_java, jscan, make_jar, run_tool, scratch_folder, write
+from support import JSCAN, ROOT, compile_java, is_sanitized, jscan, make_jar, run_tool, scratch_folder, write
 
 HERE = Path(__file__).parent
 HEADERS = ROOT / "lib/include"
@@ -62,7 +62,7 @@ class Headers(unittest.TestCase):
 class Installed(unittest.TestCase):
     @classmethod
     def setUpClass(cls) -> None:
-        if re.search(r"JSCAN_SANITIZE:STRING=\S", (JSCAN.parent / "CMakeCache.txt").read_text()):
+        if is_sanitized():
             raise unittest.SkipTest("a program without sanitizers cannot link this build")
         cls.folder = scratch_folder()
         cls.jar = make_jar(cls.folder / "app.jar", compile_java(cls.folder, {"com/acme/Orders.java": SOURCE}))

@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from support import QUICK_JVM, compile_java, java_home, jscan, scratch_folder, write
+from support import QUICK_JAVA, compile_java, java_home, jscan, scratch_folder, write
 
 NEW = {
     "app/Main.java": """package app;
@@ -80,9 +80,8 @@ def jar(path: Path, entries):
 
 def thrown_by(*arguments, cwd):
     """All that the JVM prints if it fails, or None."""
-    flags = [flag.removeprefix("-J") for flag in QUICK_JVM]
     run = subprocess.run(
-        [java_home() / "bin/java", *flags, *arguments], capture_output=True, text=True, check=False, cwd=cwd
+        [java_home() / "bin/java", *QUICK_JAVA, *arguments], capture_output=True, text=True, check=False, cwd=cwd
     )
     return run.stdout + run.stderr if run.returncode else None
 

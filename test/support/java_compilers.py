@@ -14,7 +14,7 @@ from pathlib import Path
 
 import maven
 from java_cases import Case, CaseError
-from support import CACHE, FIXTURES, QUICK_JVM, ROOT, run_tool, write
+from support import CACHE, FIXTURES, QUICK_JAVA, QUICK_JVM, ROOT, run_tool, write
 
 COMPILED = ROOT / "build/classes"
 SCALAC = {
@@ -27,7 +27,7 @@ KOTLINC = CACHE / f"kotlin-{KOTLIN_VERSION}/libexec/kotlin/bin/kotlinc"
 
 def _java(artifact: str, main_class: str) -> list[str]:
     jars = maven.fetch(maven.corpus([artifact])[0]).lib / "*"
-    return ["java", *(flag.removeprefix("-J") for flag in QUICK_JVM), "-cp", str(jars), main_class]
+    return ["java", *QUICK_JAVA, "-cp", str(jars), main_class]
 
 
 def _kotlinc() -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import unittest
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from support import CACHE, ROOT, run_tool, write
+from support import CACHE, IN_CI, QUICK_JAVA, ROOT, write
 
 CORPUS = ROOT / "test/bench/corpus.txt"
 CHOICES = "a name or a tag in test/bench/corpus.txt, `all`, or group:artifact:version"
@@ -68,16 +69,27 @@ def corpus(choices: Sequence[str]) -> list[Artifact]:
     return list(dict.fromkeys(chosen))
 
 
-def run(*arguments: str | Path, **options: Any) -> None:
+def attempt(*arguments: str | Path, **options: Any) -> "subprocess.CompletedProcess[str]":
     """Skips the test if there is no Maven, or no repository to be reached. In CI that is a failure."""
-    if not shutil.which("mvn"):
+    if not shutil.which("mvn") and not IN_CI:
         raise unittest.SkipTest("Maven is not installed")
-    try:
-        run_tool("mvn", "--quiet", "--batch-mode", *arguments, **options)
-    except AssertionError as error:
-        if os.environ.get("CI") or not any(sign in str(error) for sign in ("Could not transfer", "No plugin found")):
-            raise
-        raise unittest.SkipTest(f"Maven cannot reach its repository: {str(error)[:400]}") from None
+    environment = options.pop("env", os.environ)
+    java_options = " ".join([*QUICK_JAVA, environment.get("MAVEN_OPTS", "")])
+    command = ["mvn", "--batch-mode", *arguments]
+    result = subprocess.run(
+        command, env={**environment, "MAVEN_OPTS": java_options}, capture_output=True, text=True, check=False, **options
+    )
+    if result.returncode and any(sign in result.stdout for sign in ("Could not transfer", "No plugin found")):
+        cause = f"Maven cannot reach its repository: {result.stdout[-1000:]}"
+        raise AssertionError(cause) if IN_CI else unittest.SkipTest(cause)
+    return result
+
+
+def run(*arguments: str | Path, **options: Any) -> None:
+    """An attempt that must succeed."""
+    result = attempt("--quiet", *arguments, **options)
+    if result.returncode:
+        raise AssertionError(f"Maven failed:\n{result.stdout}{result.stderr}")
 
 
 def can_fetch(name: str) -> bool:

@@ -1,12 +1,13 @@
 """What the Python tests share: paths, a scratch folder, javac, jars, and running jscan."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
 import unittest
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,24 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 JSCAN = Path(os.environ.get("JSCAN", ROOT / "build/jscan")).resolve()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "jscan")
-QUICK_JVM = ("-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")
+IN_CI = bool(os.environ.get("CI"))
+QUICK_JAVA = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")  # For `java` itself.
+QUICK_JVM = tuple(f"-J{flag}" for flag in QUICK_JAVA)  # For the JDK's other tools.
 
 
 def java_home() -> Path:
     """The JDK whose javac is on PATH."""
     return Path(shutil.which("javac") or "javac").resolve(strict=True).parents[1]
+
+
+def is_sanitized() -> bool:
+    cache = JSCAN.with_name("CMakeCache.txt")
+    return cache.exists() and bool(re.search(r"JSCAN_SANITIZE:STRING=\S", cache.read_text()))
+
+
+def needs(program: str) -> Callable[[Any], Any]:
+    """Skips a test without a program that `./dev test` installs. In CI the test runs anyway, and fails."""
+    return unittest.skipUnless(IN_CI or shutil.which(program), f"{program} is not installed")
 
 
 def shared_data(name: str) -> Path:

@@ -58,10 +58,33 @@ auto identity_of(const Finding& finding) {
                     std::string_view(finding.message), offset);
 }
 
+std::pair<const Method*, int> site_of(const Finding& finding) {
+  const Part* method = finding.part(Part::Kind::kMethod);
+  return {method != nullptr ? method->declared_method : nullptr, finding.bytecode_offset};
+}
+
 bool comes_before(const Finding* left, const Finding* right) {
   if (const int order = left->location.source_path.compare(right->location.source_path); order != 0) return order < 0;
   if (left->location.line != right->location.line) return left->location.line < right->location.line;
   return std::tuple(identity_of(*left), left->confidence) < std::tuple(identity_of(*right), right->confidence);
+}
+
+// `findings` are sorted. The one that stays counts the instructions that its repeats were at.
+void drop_repeats(std::vector<Finding*>& findings) {
+  Finding* kept = nullptr;
+  std::set<std::pair<const Method*, int>> sites;
+  std::erase_if(findings, [&](Finding* finding) {
+    const bool is_repeat =
+        kept != nullptr && kept->rule == finding->rule && identity_of(*kept) == identity_of(*finding);
+    if (is_repeat) {
+      sites.insert({site_of(*kept), site_of(*finding)});
+      kept->sites = static_cast<int>(sites.size());
+    } else {
+      kept = finding;
+      sites.clear();
+    }
+    return is_repeat;
+  });
 }
 
 void drop_shared_by_variants(std::vector<Finding*>& findings) {
@@ -109,10 +132,7 @@ std::vector<Finding> merge_findings(std::vector<std::vector<Sketch>> sketches, W
     for (Finding& finding : batch) order.push_back(&finding);
   }
   std::stable_sort(order.begin(), order.end(), comes_before);
-  const auto is_repeat = [](const Finding* left, const Finding* right) {
-    return left->rule == right->rule && identity_of(*left) == identity_of(*right);
-  };
-  order.erase(std::unique(order.begin(), order.end(), is_repeat), order.end());
+  drop_repeats(order);
   drop_shared_by_variants(order);
 
   std::vector<Finding> merged;

@@ -13,7 +13,7 @@
 namespace jscan {
 namespace {
 
-// Hands out each entry once.
+// Hands out each site of each entry once.
 class Ledger {
  public:
   Ledger(const Baseline::Entries& entries, const std::string& repository)
@@ -22,7 +22,7 @@ class Ledger {
   void match(std::vector<Finding*> findings) {
     for (int round = 0; round < entries_.rounds(); ++round) {
       std::erase_if(findings, [&](Finding* finding) {
-        if (!take(entries_.key(*finding, round, sources_))) return false;
+        if (!take(*finding, round)) return false;
         if (!finding->is_suppressed()) finding->suppression = Suppression::kBaseline;
         return true;
       });
@@ -32,7 +32,7 @@ class Ledger {
     }
   }
 
-  bool is_taken(std::size_t index) const { return taken_[index]; }
+  bool is_taken(std::size_t index) const { return taken_[index] > 0; }
 
  private:
   // The baseline may have been made with another rule that describes the same flaw.
@@ -41,25 +41,31 @@ class Ledger {
       Finding twin = finding;
       twin.rule = find_rule(alias);
       for (int round = 0; twin.rule != nullptr && round < entries_.rounds(); ++round) {
-        if (take(entries_.key(twin, round, sources_))) return true;
+        if (take(twin, round)) return true;
       }
     }
     return false;
   }
 
-  bool take(const std::string& key) {
-    const Baseline::Entries::Indexes* indexes = entries_.find(key);
+  bool take(const Finding& finding, int round) {
+    const Baseline::Entries::Indexes* indexes = entries_.find(entries_.key(finding, round, sources_));
     if (indexes == nullptr) return false;
     std::size_t& next = cursors_[indexes];
-    while (next < indexes->size() && taken_[(*indexes)[next]]) ++next;
-    if (next == indexes->size()) return false;
-    taken_[(*indexes)[next]] = true;
+    while (next < indexes->size() && is_used_up((*indexes)[next])) ++next;
+    const auto has_room = [&](std::size_t index) {
+      return taken_[index] == 0 || taken_[index] + finding.sites <= entries_.all()[index].sites;
+    };
+    const auto found = std::find_if(indexes->begin() + static_cast<std::ptrdiff_t>(next), indexes->end(), has_room);
+    if (found == indexes->end()) return false;
+    taken_[*found] += finding.sites;
     return true;
   }
 
+  bool is_used_up(std::size_t index) const { return taken_[index] >= entries_.all()[index].sites; }
+
   const Baseline::Entries& entries_;
   SourceFiles sources_;
-  std::vector<bool> taken_;
+  std::vector<int> taken_;
   tsl::robin_map<const Baseline::Entries::Indexes*, std::size_t> cursors_;
 };
 
@@ -75,6 +81,8 @@ void Baseline::apply(ScanResult& result, const BaselineContext& context) const {
   std::vector<Finding*> shown;
   std::vector<Finding*> suppressed;
   for (Finding& finding : result.findings) (finding.is_suppressed() ? suppressed : shown).push_back(&finding);
+  // A finding of several sites is the likeliest owner of an entry of several.
+  std::stable_partition(shown.begin(), shown.end(), [](const Finding* finding) { return finding->sites > 1; });
   if (context.changes != nullptr) {
     std::stable_partition(shown.begin(), shown.end(), [&](const Finding* finding) {
       return !context.changes->touches(*finding, result.repository);

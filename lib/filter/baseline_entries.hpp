@@ -20,6 +20,7 @@ class Baseline::Entries {
   struct Entry {
     std::string rule;
     std::string class_name;
+    int sites = 1;  ///< Those of the finding that it was made from.
   };
   using Indexes = std::vector<std::uint32_t>;
 

@@ -95,15 +95,22 @@ class OwnEntries final : public Baseline::Entries {
     std::vector<std::string_view> words = split(line, " \t");
     const auto is_comment = [](std::string_view word) { return word.starts_with('#'); };
     words.erase(std::find_if(words.begin(), words.end(), is_comment), words.end());
-    const std::string_view hint = words.back().starts_with('~') ? words.back() : "";
-    if (!hint.empty()) words.pop_back();
-    if (words.size() < kLeadingWords || words.size() > kLeadingWords + kMostDetails || !is_rule_id(words[2]) ||
-        !std::all_of(words.begin() + kLeadingWords, words.end(), is_detail)) {
+    const auto take_last = [&](char mark) {
+      const std::string_view word = !words.empty() && words.back().starts_with(mark) ? words.back() : "";
+      if (!word.empty()) words.pop_back();
+      return word;
+    };
+    const std::string_view times = take_last('*');
+    const std::string_view hint = take_last('~');
+    const int sites = times.empty() ? 1 : parse_number(times.substr(1)).value_or(0);
+    if (sites < 1 || words.size() < kLeadingWords || words.size() > kLeadingWords + kMostDetails ||
+        !is_rule_id(words[2]) || !std::all_of(words.begin() + kLeadingWords, words.end(), is_detail)) {
       return false;
     }
 
+    if (words[1].starts_with("<init>(")) words[1] = "<init>";  // As in `append_identity`.
     std::string identity = identity_of(words);
-    add({std::string(words[2]), std::string(words[0])});
+    add({std::string(words[2]), std::string(words[0]), sites});
     if (!hint.empty()) add_key(fmt::format("{} {}", identity, hint));
     add_key(std::move(identity));
     for (unsigned left_out = 1; left_out < 1U << (words.size() - kLeadingWords); ++left_out) {
@@ -126,6 +133,7 @@ std::string baseline_text(const ScanResult& result) {
     if (finding.is_suppressed()) continue;
     append_identity(lines.emplace_back(), finding);
     lines.back() += hint_of(finding, sources);
+    if (finding.sites > 1) lines.back() += fmt::format(" *{}", finding.sites);
   }
   std::sort(lines.begin(), lines.end());
   std::string text = fmt::format("{}{}\n", kHeader, kFormat);

@@ -68,8 +68,8 @@ void append_identity(std::string& text, const Finding& finding) {
   text += ' ';
   if (const Part* method = source_method(finding); method == nullptr) {
     text += '-';
-  } else if (method->role == Part::Role::kSourceMethod && method->name == "<init>") {
-    text += "<init>";  // Compilers give the lambda of a field's initialiser to different constructors.
+  } else if (method->name == "<init>") {
+    text += "<init>";  // A field's initialiser is in every constructor, and its lambda in any one of them.
   } else {
     append_stable_method(text, method->class_name, method->name, method->descriptor);
   }

@@ -1,13 +1,11 @@
 """Baselines, across refactorings and compilers."""
 
-import shutil
-import unittest
 from pathlib import Path
 
 from cli_support import RULE, CommandTest, as_saved_on_windows, commit_all, git, line_of
 
 from java_compilers import JAVAC, Compiler
-from support import scratch_folder, write
+from support import needs, scratch_folder, write
 
 BEFORE = """package com.acme;
 import java.util.function.*;
@@ -37,6 +35,19 @@ AFTER = BEFORE.replace("missing", "absent").replace("captured", "held").replace(
 SECOND_BUG = BEFORE.replace(
     "größe() {\n", "größe() {\n    if (field == null) { String no = null; return no.length(); }\n"
 )
+ON_ONE_LINE = """package com.acme;
+public class Orders {
+  { String none = null; if (hashCode() > 0) none.length(); }
+  Orders() {}
+  Orders(int unused) {}
+  int size(int kind) {
+    String none = null;
+    /* more */
+    if (kind == 1) return none.length(); else return none.length();
+  }
+}
+"""
+NO_DEBUG = Compiler("java", 17, (*JAVAC.command[:-1], "-g:none"))
 ECJ = Compiler("java", 8, ("ecj", "-1.8", "-g", "-proc:none"))
 
 
@@ -63,9 +74,9 @@ class Baselines(CommandTest):
         self.assert_nothing_new_or_fixed(compiled(AFTER))
 
     def test_entries_survive_a_build_without_debug_information(self) -> None:
-        self.assert_nothing_new_or_fixed(compiled(AFTER, Compiler("java", 17, (*JAVAC.command[:-1], "-g:none"))))
+        self.assert_nothing_new_or_fixed(compiled(AFTER, NO_DEBUG))
 
-    @unittest.skipUnless(shutil.which("ecj"), "ecj is not installed")
+    @needs("ecj")
     def test_entries_survive_another_compiler(self) -> None:
         self.assert_nothing_new_or_fixed(compiled(AFTER, ECJ))
 
@@ -79,6 +90,19 @@ class Baselines(CommandTest):
     def test_a_second_equal_bug_is_new(self) -> None:
         places = self.places(compiled(SECOND_BUG), "--baseline", "old")
         self.assertEqual(places, [f"com/acme/Orders.java:{line_of(SECOND_BUG, 'no.length')}"])
+
+    def test_equal_bugs_that_share_a_line_stay_hidden_apart(self) -> None:
+        self.expect(0, "baseline", compiled(ON_ONE_LINE), "--rules", RULE, "-o", "old")
+        self.assertEqual(len((self.folder / "old").read_text().splitlines()), 3)
+        for classes in (
+            compiled(ON_ONE_LINE, NO_DEBUG),
+            compiled(ON_ONE_LINE.replace(" else ", "\n else ")),
+            compiled(ON_ONE_LINE.replace("Orders() {}", "Orders(long first) {} Orders() {}")),
+        ):
+            self.assertEqual(self.places(classes, "--baseline", "old"), [])
+        third = ON_ONE_LINE.replace("/* more */", "if (kind == 2) return none.length();")
+        self.assertEqual(self.places(compiled(third), "--baseline", "old"), ["com/acme/Orders.java:8"])
+        self.assertEqual(len(self.places(compiled(third, NO_DEBUG), "--baseline", "old")), 1)
 
     def test_the_summary_counts_what_is_fixed(self) -> None:
         fixed = compiled(BEFORE.replace("null", '""', 1))

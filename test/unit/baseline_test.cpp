@@ -69,6 +69,8 @@ TEST_CASE("a malformed baseline is refused with its line", "[baseline]") {
   CHECK_THROWS_WITH(refusal(""), Catch::StartsWith("old:1: not a baseline"));
   CHECK_THROWS_WITH(refusal("# jscan baseline, format 2\n"), Catch::Contains("format 1, not 2"));
   CHECK_THROWS_WITH(refusal(header + "a.B run()\n"), Catch::StartsWith("old:2: malformed entry"));
+  CHECK_THROWS_WITH(refusal(header + "a.B run() A ~1 *0\n"), Catch::StartsWith("old:2: malformed entry"));
+  CHECK_THROWS_WITH(refusal(header + "*2\n"), Catch::StartsWith("old:2: malformed entry"));
   CHECK_THROWS_WITH(refusal(header + "<<<<<<< HEAD\n"), Catch::StartsWith("old:2: a merge conflict"));
   CHECK_THROWS_WITH(refusal("<FindBugsFilter/>"), Catch::Contains("`BugCollection`"));
   CHECK_THROWS_WITH(refusal("<BugCollection>\n<BugInstance/></BugCollection>"), Catch::StartsWith("old:2: "));

@@ -66,6 +66,7 @@ struct Finding {
   Location location;
   std::string label;         ///< A few words for the reported line itself; may be empty.
   int bytecode_offset = -1;  ///< -1 for a finding about a whole class or member.
+  int sites = 1;  ///< How many equal findings share its line. Without line numbers, each is a finding of its own.
   std::vector<Note> notes;
   bool notes_are_path = false;  ///< The notes are steps that lead, in this order, to `location`.
   std::vector<Part> parts;      ///< The primary class comes first, then the primary method if there is one.

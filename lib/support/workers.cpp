@@ -17,7 +17,12 @@ unsigned usable_cores() {
 
 Workers::Workers(unsigned count) {
   const unsigned wanted = count == 0 ? usable_cores() : count;
-  for (unsigned worker = 1; worker < wanted; ++worker) threads_.emplace_back([this, worker] { serve(worker); });
+  threads_.reserve(wanted);
+  try {
+    for (unsigned worker = 1; worker < wanted; ++worker) threads_.emplace_back([this, worker] { serve(worker); });
+  } catch (const std::exception&) {
+    // The system limits threads or memory. Those that started do the work, with the same result.
+  }
 }
 
 Workers::~Workers() {

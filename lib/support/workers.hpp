@@ -18,7 +18,7 @@ class Workers {
   /// `worker` is below `size()`, and 0 on the calling thread. It indexes state that one thread owns.
   using Task = std::function<void(std::size_t index, unsigned worker)>;
 
-  /// 0 takes the cores that the process may use.
+  /// 0 takes the cores that the process may use. There are fewer if the system refuses more.
   explicit Workers(unsigned count);
   ~Workers();
   Workers(const Workers&) = delete;

@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import resource
 import shutil
 
 from cli_support import RULE, CommandTest, as_saved_on_windows, buggy
 
-from support import ROOT, compile_java, make_jar, scratch_folder, write
+from support import ROOT, compile_java, is_sanitized, make_jar, scratch_folder, write
 
 SOURCES = {
     "com/acme/Orders.java": buggy("Orders"),
@@ -137,6 +138,17 @@ class Options(CommandTest):
         self.assertEqual(json.loads(run.stdout)["missing_classes"], ["org.lib.Base"])
         for part in ("missing: org.lib.Base", "select", "report", "total", "Detectors"):
             self.assertIn(part, run.stderr)
+
+    def test_threads_that_the_system_refuses_are_done_without(self) -> None:
+        def leave_room_for_two_stacks() -> None:
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 30, 1 << 30))
+            resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30))
+
+        if is_sanitized():
+            self.skipTest("sanitizers need more addresses")
+        self.assertIn(
+            RULE, self.expect(1, CLASSES, "-j", "8", preexec_fn=leave_room_for_two_stacks, timeout=300).stdout
+        )
 
     def test_colour_on_request(self) -> None:
         self.assertNotIn("\x1b", self.expect(1, CLASSES).stdout)

@@ -33,12 +33,12 @@ bool has_any_extension(std::string_view path, std::initializer_list<std::string_
                      [&](std::string_view extension) { return has_extension(path, extension); });
 }
 
+bool is_class(std::string_view path) { return path.ends_with(kClassSuffix); }
+
 // A name only nominates a file: unpacking every entry to look at it would cost too much. The content has the last word.
 bool is_java_archive(std::string_view path) {
-  return has_any_extension(path, {".jar", ".war", ".ear", ".aar", ".jmod", ".jar.pack", ".pack.gz"});
+  return !is_class(path) && has_any_extension(path, {".jar", ".war", ".ear", ".aar", ".jmod", ".jar.pack", ".pack.gz"});
 }
-
-bool is_class(std::string_view path) { return path.ends_with(kClassSuffix); }
 
 // An ear or a build folder may hold applications that are unpacked.
 bool is_library_of_unpacked_part(std::string_view path) {

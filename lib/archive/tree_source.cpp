@@ -29,14 +29,18 @@ class PackageFilter {
 
   static std::size_t bit_of(std::string_view name) {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    // Every modular jar has a class outside any package, so there the class's own name has to tell.
     const std::string_view package = parent_of(name);
+    const std::string_view key = package.empty() ? name : package;
     std::uint64_t head = 0;
     std::uint64_t tail = 0;
-    if (package.size() >= sizeof head) {
-      std::memcpy(&head, package.data(), sizeof head);
-      std::memcpy(&tail, &package[package.size() - sizeof tail], sizeof tail);
+    if (key.size() >= sizeof head) {
+      std::memcpy(&head, key.data(), sizeof head);
+      std::memcpy(&tail, &key[key.size() - sizeof tail], sizeof tail);
+    } else {
+      for (const char letter : key) tail = tail << 8U | static_cast<unsigned char>(letter);
     }
-    return ((head + package.size()) * kGoldenRatio ^ tail) * kGoldenRatio >> (64 - kHashBits);
+    return ((head + key.size()) * kGoldenRatio ^ tail) * kGoldenRatio >> (64 - kHashBits);
   }
 
   std::bitset<std::size_t{1} << kHashBits> bits_;

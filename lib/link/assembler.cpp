@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "link/names.hpp"
+#include "support/lists.hpp"
 
 namespace jscan::linkage {
 namespace {
@@ -71,7 +72,7 @@ void Assembler::run() {
   // An input is the application even where a class path or a manifest names it too.
   std::vector<const Input*> distinct;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    if (is_new(*realm, options_.inputs[i])) distinct.push_back(&inputs_[i]);
+    if (i >= options_.inputs.size() || is_new(*realm, options_.inputs[i])) distinct.push_back(&inputs_[i]);
   }
   for (const Input* input : distinct) add_application(*realm, *input);
   for (const std::string& path : module_paths) {
@@ -98,20 +99,24 @@ void Assembler::open_all(Workers& workers, const std::vector<std::string>& modul
   plan(module_paths);
   plan(options_.class_path);
 
-  inputs_.resize(options_.inputs.size());
+  std::vector<std::string> names = options_.inputs;
+  for (const MemoryInput& input : options_.in_memory) names.push_back(input.name);
+  inputs_.resize(names.size());
   workers.parallel_for(inputs_.size() + libraries.size(), [&](std::size_t i, unsigned /*worker*/) {
-    if (i < inputs_.size()) {
-      inputs_[i] = open_input(options_.inputs[i]);
+    if (i < options_.inputs.size()) {
+      inputs_[i] = open_input(names[i]);
+    } else if (i < inputs_.size()) {
+      inputs_[i] = open_input(names[i], options_.in_memory[i - options_.inputs.size()].bytes);
     } else {
       libraries[i - inputs_.size()]->second = open_class_path_entry(libraries[i - inputs_.size()]->first);
     }
   });
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     const Input& input = inputs_[i];
-    problems_.insert(problems_.end(), input.problems.begin(), input.problems.end());
+    append(problems_, input.problems);
     const auto is_empty = [](const auto& source) { return source->entries().empty(); };
     if (input.problems.empty() && std::all_of(input.analysed.begin(), input.analysed.end(), is_empty)) {
-      problems_.push_back({options_.inputs[i], "it holds no classes"});
+      problems_.push_back({names[i], "it holds no classes"});
     }
   }
   try {
@@ -125,7 +130,7 @@ void Assembler::open_all(Workers& workers, const std::vector<std::string>& modul
 Input Assembler::take(const std::string& path) {
   auto ready = opened_.extract(path);
   Input input = ready ? std::move(ready.mapped()) : open_class_path_entry(path);
-  problems_.insert(problems_.end(), input.problems.begin(), input.problems.end());
+  append(problems_, input.problems);
   return input;
 }
 
@@ -263,6 +268,7 @@ void Assembler::start_loaders(std::unique_ptr<Workers> workers) {
   auto state = std::make_unique<Program::State>(std::move(workers), kExpectedClasses);
   state->problems = std::move(problems_);
   state->jdk_release = jdk_.release;
+  state->stop = options_.stop;
   for (Realm& realm : deployment_.realms_) {
     Loader::Settings settings{.is_child_first = realm.is_child_first, .release = deployment_.release_};
     for (const Entry* entry : realm.entries) settings.sources.push_back(entry->source);

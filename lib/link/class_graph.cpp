@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "link/mentions.hpp"
+#include "support/lists.hpp"
 
 namespace jscan::linkage {
 namespace {
@@ -66,6 +67,7 @@ void ClassGraph::read_batch(std::span<Vertex* const> batch) {
   std::vector<std::string_view> names;
   std::vector<Vertex*> needs;
   for (Vertex* vertex : batch) {
+    deployment_.check_stop();
     const auto [entry, file] = *vertex->copy;
     names.clear();
     needs.clear();
@@ -79,8 +81,7 @@ void ClassGraph::read_batch(std::span<Vertex* const> batch) {
     } catch (const InputError& error) {
       deployment_.state().add_problem(entry->source->location_of(file), error.what());
     }
-    std::sort(needs.begin(), needs.end());
-    needs.erase(std::unique(needs.begin(), needs.end()), needs.end());
+    sort_and_drop_repeats(needs);
     vertex->needs = arena_.copy(needs);
   }
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "archive/class_names.hpp"
 #include "link/dispatch.hpp"
 #include "link/names.hpp"
 #include "link/resolver.hpp"
@@ -11,7 +12,6 @@
 namespace jscan::linkage {
 namespace {
 
-constexpr int kMajorAboveRelease = 44;
 constexpr int kPreviewMinor = 0xFFFF;
 
 class DefinitionCheck {
@@ -33,7 +33,7 @@ class DefinitionCheck {
 
  private:
   bool check_version() {
-    const int needed = type_.file().major_version - kMajorAboveRelease;
+    const int needed = archive::release_of(type_.file().bytes);
     const int present = deployment_.jdk_release();
     const bool is_preview = type_.file().minor_version == kPreviewMinor && needed >= 12;
     if (needed == present || (needed < present && !is_preview)) return true;

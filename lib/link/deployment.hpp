@@ -62,9 +62,12 @@ class Deployment {
   const Program& program() const { return *program_; }
   Program::State& state() const { return program_->state(); }
   Workers& workers() const { return *state().workers; }
+  /// Throws `Cancelled` once `ProgramOptions::stop` is triggered.
+  void check_stop() const {
+    if (state().stop.stop_requested()) throw Cancelled();
+  }
   const ModuleGraph& modules() const { return modules_; }
   const std::deque<Entry>& entries() const { return entries_; }
-  const std::deque<Realm>& realms() const { return realms_; }
   /// The loaders of the inputs, or without any that of the class path.
   std::vector<const Realm*> application_realms() const;
   int jdk_release() const { return jdk_release_; }

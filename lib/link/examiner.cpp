@@ -11,6 +11,7 @@ namespace jscan::linkage {
 
 void Examiner::examine(ClassNode& node) {
   const Deployment& deployment = graph_.deployment();
+  deployment.check_stop();
   if (!std::exchange(node.is_defined, true)) {
     node.differing_copies = differing_copies(deployment, node.type);
     node.is_sound = !node.entry.is_jdk && check_definition(deployment, node.type, node.definition_faults);

@@ -30,14 +30,15 @@ void spread(const classfile::Code& code, int start, std::vector<bool>& seen, May
 
 }  // namespace
 
-std::vector<bool> lies_behind(const classfile::Code& code, int from, int to) {
-  const auto is_open = [&](int at, int next) { return next != to || (from != kAnywhere && at != from); };
+std::vector<bool> lies_behind(const classfile::Code& code, std::span<const Step> steps) {
+  const auto is_listed = [&](Step step) { return std::binary_search(steps.begin(), steps.end(), step); };
+  const auto is_open = [&](int at, int next) { return !is_listed({at, next}) && !is_listed({kAnywhere, next}); };
   std::vector<bool> seen(code.instructions.size());
   spread(code, 0, seen, is_open);
   for (bool has_grown = true; has_grown;) {
     has_grown = false;
     for (const classfile::Handler& handler : code.handlers) {
-      if (seen[handler.target] || (from == kAnywhere && handler.target == to)) continue;
+      if (seen[handler.target] || is_listed({kAnywhere, handler.target})) continue;
       const auto end = seen.begin() + handler.end;
       if (std::find(seen.begin() + handler.start, end, true) == end) continue;
       spread(code, handler.target, seen, is_open);

@@ -1,6 +1,7 @@
 // Questions about the paths through a method's instructions.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include <jscan/bytecode.hpp>
@@ -9,8 +10,15 @@ namespace jscan::linkage {
 
 constexpr int kAnywhere = -1;
 
-/// For each instruction, whether every path to it takes the step `from` one instruction `to` another.
-std::vector<bool> lies_behind(const classfile::Code& code, int from, int to);
+struct Step {
+  int from;  ///< An instruction, or `kAnywhere`.
+  int to;
+
+  friend auto operator<=>(const Step&, const Step&) = default;
+};
+
+/// For each instruction, whether every path to it takes one of `steps`, which are sorted.
+std::vector<bool> lies_behind(const classfile::Code& code, std::span<const Step> steps);
 
 /// Which instructions a jump leaps over, or a return comes before.
 std::vector<bool> may_be_skipped(const classfile::Code& code);

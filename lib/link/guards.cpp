@@ -1,6 +1,7 @@
 #include "link/guards.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <jscan/error.hpp>
 
@@ -95,10 +96,12 @@ class Guards::Probes {
     if (more != Truth::kNoProbe) known = known == Truth::kNoProbe || known == more ? more : Truth::kUnknown;
   }
 
-  void mark(int from, int to, Region region) {
+  void mark(int from, int to, Region region) { mark(std::array{Step{from, to}}, region); }
+
+  void mark(std::span<const Step> steps, Region region) {
     if (++forks_ > kMostForks) return;
     regions_.resize(code_.instructions.size());
-    const std::vector<bool> behind = lies_behind(code_, from, to);
+    const std::vector<bool> behind = lies_behind(code_, steps);
     for (int i = 0; i < size(); ++i) {
       if (behind[i]) regions_[i] = std::max(regions_[i], region);
     }
@@ -117,13 +120,17 @@ class Guards::Probes {
     const Escapes caught = caught_by(type);
     if ((caught & (bit_of(Error::kServiceConfiguration) - 1)) == 0) return;
     if (is_general(type) && !ends_of(code_, pool_, handler).carries_on) return;
+    // Each branch of the block may fail at an instruction of its own.
+    std::vector<Step> never_taken;
     for (int i = handler.start; i < handler.end; ++i) {
-      if ((failure_of(at(i)) & caught) == 0) continue;
-      mark(i, i + 1, Region::kAvoided);
-      mark(kAnywhere, handler.target, Region::kChosen);
-      return;
+      if ((failure_of(at(i)) & caught) != 0) never_taken.push_back({i, i + 1});
     }
-    if (!is_general(type)) mark(kAnywhere, handler.target, Region::kUndecided);
+    if (!never_taken.empty()) {
+      mark(never_taken, Region::kAvoided);
+      mark(kAnywhere, handler.target, Region::kChosen);
+    } else if (!is_general(type)) {
+      mark(kAnywhere, handler.target, Region::kUndecided);
+    }
   }
 
   Escapes failure_of(const Instruction& instruction) const {

@@ -22,8 +22,7 @@ void for_each_visible_annotation(const classfile::ClassFile& file, Visit visit) 
   for (const classfile::Member& method : file.methods) visit_all(method.annotations);
 }
 
-}  // namespace
-
+// Takes any text. Of `Outer<T>.Inner` it gives only `Outer`; the pool has the other.
 void add_classes_in_signature(std::string_view signature, std::vector<std::string_view>& names) {
   const auto next = [&](std::string_view letters, std::size_t from) {
     const auto is_end = [&](char letter) { return std::find(letters.begin(), letters.end(), letter) != letters.end(); };
@@ -47,6 +46,8 @@ void add_classes_in_signature(std::string_view signature, std::vector<std::strin
     if (is_in_formals && depth == 1 && (letter == '<' || letter == ';')) at = next(":>", at);
   }
 }
+
+}  // namespace
 
 void add_mentions(const classfile::ClassFile& file, std::vector<std::string_view>& names) {
   const classfile::ConstantPool& pool = file.pool;

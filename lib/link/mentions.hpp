@@ -15,7 +15,4 @@ void add_mentions(const classfile::ClassFile& file, std::vector<std::string_view
 /// The classes and nested annotations among the values of those annotations.
 void add_annotation_values(const classfile::ClassFile& file, std::vector<std::string_view>& names);
 
-/// Takes any text. Of `Outer<T>.Inner` it gives only `Outer`; the pool has the other.
-void add_classes_in_signature(std::string_view signature, std::vector<std::string_view>& names);
-
 }  // namespace jscan::linkage

@@ -115,11 +115,6 @@ const Module* ModuleGraph::add(const ClassSource& source, int release) {
   return by_name_.emplace(kept.name, &kept).first->second;
 }
 
-Module* ModuleGraph::named(std::string_view name) {
-  const auto found = by_name_.find(name);
-  return found == by_name_.end() ? nullptr : found->second;
-}
-
 const Module* ModuleGraph::find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : found->second;

@@ -71,7 +71,6 @@ class ModuleGraph {
   /// Obeys `Add-Exports` and `Add-Opens`.
   void grant(const Manifest& manifest);
 
-  const std::deque<Module>& all() const { return modules_; }
   const Module* find(std::string_view name) const;
   /// The resolved module that has the package, or null.
   const Module* owner_of(std::string_view package) const;
@@ -80,7 +79,7 @@ class ModuleGraph {
   const std::vector<Defect>& defects() const { return defects_; }
 
  private:
-  Module* named(std::string_view name);
+  Module* named(std::string_view name) { return const_cast<Module*>(find(name)); }
   Module describe(const ClassSource& source, ClassEntry descriptor);
   void take_in(std::vector<Module*> pending);
   std::vector<Module*> unresolved_providers();

@@ -37,15 +37,18 @@ std::string mangled(std::string_view name) {
   return text;
 }
 
+// `Java_com_acme_Io_read_1all`, and with `is_overloaded` the parameters after `__`, as JNI specifies.
+std::string jni_symbol(const classfile::MemberName& method, bool is_overloaded) {
+  const std::string name = "Java_" + mangled(method.owner) + '_' + mangled(method.name);
+  return is_overloaded ? name + "__" + mangled(before_last(method.descriptor, ')').substr(1)) : name;
+}
+
 bool is_named_like_library(std::string_view path) {
   return path.ends_with(".so") || contains(after_last(path, '/'), ".so.");
 }
 
 // JNA binds native methods to ordinary C functions.
-bool is_bound_by_jna(const Class& type) {
-  const Bytes bytes = type.file().bytes;
-  return contains({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, "com/sun/jna/Native");
-}
+bool is_bound_by_jna(const Class& type) { return contains(archive::as_text(type.file().bytes), "com/sun/jna/Native"); }
 
 class Libraries {
  public:
@@ -147,11 +150,6 @@ class Libraries {
 };
 
 }  // namespace
-
-std::string jni_symbol(const classfile::MemberName& method, bool is_overloaded) {
-  const std::string name = "Java_" + mangled(method.owner) + '_' + mangled(method.name);
-  return is_overloaded ? name + "__" + mangled(before_last(method.descriptor, ')').substr(1)) : name;
-}
 
 void add_missing_natives(const Deployment& deployment, const std::vector<std::string>& paths,
                          const std::vector<ClassNode*>& loaded, Suspects& suspects) {

@@ -110,6 +110,11 @@ SCENARIOS = [
               body='try { Probe.has("x"); } catch (LinkageError e) { return; } Helper.help();'),
     in_facade("try with resources", NO_CLASS, body='try (var in = new java.io.StringReader("")) { Helper.help(); }'),
     in_facade("catch that rethrows", NO_CLASS, body="try { Helper.help(); } catch (LinkageError e) { throw e; }"),
+    in_facade("use after a block that fails on each branch", members="static boolean on;",
+              body="try { if (on) Helper.help(); else new Helper(); } catch (NoClassDefFoundError e) { return; }"
+                   " Helper.help();"),
+    in_facade("use after a block that fails on one branch", NO_CLASS, members="static boolean on;",
+              body="try { if (on) Helper.help(); } catch (NoClassDefFoundError e) { return; } Helper.help();"),
     in_facade("catch of Throwable", body="try { Helper.help(); } catch (Throwable e) { return; }"),
     in_facade("probe in the same block",
               body='try { Class.forName("PKG.lib.Helper"); Helper.help(); } catch (ClassNotFoundException e) {}'),
@@ -249,5 +254,5 @@ class Scenarios(unittest.TestCase):
         tool.BROKEN, tool.HARMLESS = SCENARIOS, []
         for program in tool.build(java_home(), scratch_folder()):
             with self.subTest(program.scenario.name):
-                self.assertIsNone(tool.oracle_fault(program, java_home(), None))
-                self.assertIsNone(tool.scan_fault(program, str(JSCAN), java_home(), None))
+                self.assertIsNone(tool.oracle_fault(program, java_home()))
+                self.assertIsNone(tool.scan_fault(program, str(JSCAN), java_home()))

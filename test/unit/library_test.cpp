@@ -6,6 +6,7 @@
 
 #include <catch2/catch.hpp>
 
+#include <jscan/dependencies.hpp>
 #include <jscan/detector.hpp>
 #include <jscan/report.hpp>
 #include <jscan/user_rules.hpp>
@@ -63,6 +64,20 @@ TEST_CASE("a scan can be cancelled in each phase", "[library]") {
   };
   if (phase == "read") source.request_stop();
   CHECK_THROWS_AS(find_bugs(options), Cancelled);
+}
+
+TEST_CASE("the linkage functions read from memory and can be cancelled too", "[library]") {
+  ScanOptions options = options_with(1);
+  const std::string bytes = read_file(std::exchange(options.inputs, {}).at(0) + "/Orders.class");
+  options.in_memory = {{"Orders.class", {bytes.begin(), bytes.end()}}};
+  CHECK(check_linkage(options).class_count == 1);
+  CHECK(find_dependencies(options).missing_classes == std::vector<std::string>{"Orders$SuppressFBWarnings"});
+
+  const std::stop_source source;
+  options.stop = source.get_token();
+  source.request_stop();
+  CHECK_THROWS_AS(check_linkage(options), Cancelled);
+  CHECK_THROWS_AS(find_dependencies(options), Cancelled);
 }
 
 TEST_CASE("scans that run at once share users' rules and nothing else", "[library]") {

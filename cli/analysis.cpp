@@ -12,7 +12,6 @@
 #include <jscan/strings.hpp>
 
 #include "log.hpp"
-#include "program_options.hpp"
 #include "progress_bar.hpp"
 #include "selection_options.hpp"
 
@@ -84,8 +83,7 @@ ScanResult analyse(const Arguments& arguments, const ProgramOptions& program, co
   return result;
 }
 
-ScanResult analyse_scan(const Arguments& arguments) {
-  ProgramOptions program = program_options(arguments);
+ScanResult analyse_scan(const Arguments& arguments, ProgramOptions program) {
   const RuleChoice choice = scan_rule_choice(arguments);
   program.user_rules = choice.user_rules;
   return analyse(arguments, program, selection_from(arguments, choice), scan);

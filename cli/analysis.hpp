@@ -26,8 +26,8 @@ class Stopwatch {
 ScanResult analyse(const Arguments& arguments, const ProgramOptions& program, const Selection& selection,
                    const std::function<ScanResult(const ScanOptions&)>& find);
 
-/// `analyse` for a scan, with the inputs and the rules that the options name.
-ScanResult analyse_scan(const Arguments& arguments);
+/// `analyse` for a scan, with the rules that the options name.
+ScanResult analyse_scan(const Arguments& arguments, ProgramOptions program);
 
 /// Logs an error for each problem.
 void log_problems(const std::vector<Problem>& problems);

@@ -18,9 +18,10 @@ constexpr Option kLink{.name = "link", .help = "Record the findings of `jscan li
 
 int run(const Arguments& arguments) {
   const Stopwatch watch;
-  const std::string path = plain_output_path(arguments);
+  const ProgramOptions program = program_options(arguments);
+  const std::string path = plain_output_path(arguments, program);
   const ScanResult result =
-      arguments.is_set(kLink) ? analyse_linkage(arguments, program_options(arguments)) : analyse_scan(arguments);
+      arguments.is_set(kLink) ? analyse_linkage(arguments, program) : analyse_scan(arguments, program);
   if (result.class_count == 0 && !result.problems.empty()) return kTrouble;  // The old baseline is worth more.
 
   write_file(path, [&](const Sink& sink) { sink(baseline_text(result)); });

@@ -38,6 +38,7 @@ struct Value {
   std::string text;
   std::string origin;  ///< For messages: `--rules`, or `jscan.toml:3: rules`.
   std::string folder;  ///< That of the configuration, with its last `/`. Empty for the working folder.
+  bool is_configured = false;
 
   /// `relative`, or `text`, as a path from the working folder.
   std::string path(std::string_view relative) const;

@@ -62,7 +62,7 @@ class ConfigReader {
 
   Value value_at(const toml::key& key, std::string text = {}) const {
     return {std::move(text), fmt::format("{}:{}: {}", path_, key.source().begin.line, key.str()),
-            path_.substr(0, path_.rfind('/') + 1)};
+            path_.substr(0, path_.rfind('/') + 1), true};
   }
 
   [[noreturn]] void reject_key(const toml::key& key, const std::vector<std::string_view>& names) const {

@@ -46,14 +46,15 @@ DependencyView view_from(const Arguments& arguments) {
 }
 
 int run(const Arguments& arguments) {
-  const std::string path = plain_output_path(arguments);
   const DependencyView view = view_from(arguments);
   const bool is_closure = arguments.last(kClosure) != nullptr;
+  const ProgramOptions program = program_options(arguments, !is_closure);
+  const std::string path = plain_output_path(arguments, program);
   DependencyQuery query{static_cast<Granularity>(arguments.choice(kBy, is_closure ? "class" : "package")),
                         arguments.is_set(kTransitive) || view != DependencyView::kEdges};
   for (const Value& name : arguments.all(kClosure)) query.closure_of.push_back(name.text);
 
-  const Dependencies found = find_dependencies(program_options(arguments, !is_closure), query, launch_from(arguments));
+  const Dependencies found = find_dependencies(program, query, launch_from(arguments));
   log_problems(found.problems);
   if (view == DependencyView::kJdkModules && found.jdk_modules.empty() && found.problems.empty()) {
     throw UsageError("--jdk-modules needs a JDK that has modules; pass --jdk with Java 9 or later");

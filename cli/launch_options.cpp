@@ -62,7 +62,8 @@ Launch launch_from(const Arguments& arguments) {
 
 ScanResult analyse_linkage(const Arguments& arguments, const ProgramOptions& program) {
   const Launch launch = launch_from(arguments);
-  return analyse(arguments, program, selection_from(arguments, {link_rules(), link_rules()}),
+  return analyse(arguments, program,
+                 selection_from(arguments, {link_rules(), link_rules(), user_rules_from(arguments)}),
                  [&](const ScanOptions& options) { return check_linkage(options, launch); });
 }
 

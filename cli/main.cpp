@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <jscan/spelling.hpp>
+#include <jscan/strings.hpp>
 
 #include "command_line.hpp"
 #include "commands.hpp"
@@ -66,7 +67,8 @@ int main(int count, char** words) {
   } catch (const std::bad_alloc&) {
     cli::log_error("out of memory");
   } catch (const std::exception& error) {
-    cli::log_error(error.what());
+    // A rule pack has a line for each mistake.
+    for (const std::string_view line : jscan::lines_of(error.what())) cli::log_error(line);
   }
   cli::leave(cli::kTrouble);
 }

@@ -9,46 +9,51 @@
 #include "config.hpp"
 #include "log.hpp"
 #include "output_file.hpp"
-#include "program_options.hpp"
 #include "selection_options.hpp"
 
 namespace jscan::cli {
+namespace {
+
+void protect_inputs(const Arguments& arguments, const ProgramOptions& program, const std::string& path) {
+  if (path == kStandardOutput || access(path.c_str(), F_OK) != 0) return;
+  std::vector<std::string> read = program.inputs;
+  read.insert(read.end(), program.class_path.begin(), program.class_path.end());
+  for (const Option* option : {&kExclude, &kInclude, &kBaseline, &kChangedLines, &kConfig}) {
+    for (const Value& value : arguments.all(*option)) read.push_back(value.path());
+  }
+  if (std::any_of(read.begin(), read.end(), [&](const std::string& one) { return is_same_file(path, one); })) {
+    throw UsageError(fmt::format("{} is read, and would be overwritten by the output", path));
+  }
+}
+
+}  // namespace
 
 OptionGroup report_group() {
   return {"Reports", {&kFormat, &kOutput, &kReport, &kShowSuppressed, &kFailOn, &kTimings}};
 }
 
-void protect_inputs(const Arguments& arguments, const std::string& path) {
-  if (path == kStandardOutput || access(path.c_str(), F_OK) != 0) return;
-  for (const Option* option : {&kInputs, &kExclude, &kInclude, &kBaseline, &kConfig}) {
-    for (const Value& value : arguments.all(*option)) {
-      if (is_same_file(path, value.path())) value.reject(fmt::format("{} would be overwritten by the output", path));
-    }
-  }
-}
-
-std::string plain_output_path(const Arguments& arguments) {
+std::string plain_output_path(const Arguments& arguments, const ProgramOptions& program) {
   const Value* output = arguments.last(kPlainOutput);
   std::string path = output != nullptr ? output->path() : std::string(kStandardOutput);
-  protect_inputs(arguments, path);
+  protect_inputs(arguments, program, path);
   return path;
 }
 
-Reports::Reports(const Arguments& arguments) : arguments_(arguments) {
+Reports::Reports(const Arguments& arguments, const ProgramOptions& program) : arguments_(arguments) {
   const Value* output = arguments.last(kOutput);
   add(static_cast<Format>(arguments.choice(kFormat, "text")),
-      output != nullptr ? output->path() : std::string(kStandardOutput));
+      output != nullptr ? output->path() : std::string(kStandardOutput), program);
   for (const Value& report : arguments.all(kReport)) {
     const std::size_t equals = report.text.find('=');
     if (equals == std::string::npos)
       report.reject(fmt::format("`{}` is not FORMAT=FILE, as in sarif=jscan.sarif", report.text));
     const Value format{report.text.substr(0, equals), report.origin};
-    add(static_cast<Format>(format.index_in(kFormat.choices)), report.path(report.text.substr(equals + 1)));
+    add(static_cast<Format>(format.index_in(kFormat.choices)), report.path(report.text.substr(equals + 1)), program);
   }
 }
 
-void Reports::add(Format format, const std::string& path) {
-  protect_inputs(arguments_, path);
+void Reports::add(Format format, const std::string& path, const ProgramOptions& program) {
+  protect_inputs(arguments_, program, path);
   if (std::any_of(targets_.begin(), targets_.end(),
                   [&](const Target& other) { return is_same_file(other.path, path); })) {
     throw UsageError(fmt::format("two reports would go to {}", path == kStandardOutput ? "standard output" : path));

@@ -36,17 +36,14 @@ inline constexpr Option kPlainOutput{.name = "output",
 
 OptionGroup report_group();
 
-/// Throws `UsageError`.
-std::string plain_output_path(const Arguments& arguments);
-
-/// Throws `UsageError` if writing `path` would replace something that the command reads.
-void protect_inputs(const Arguments& arguments, const std::string& path);
+/// Throws `UsageError`, also if writing there would replace something that the command reads.
+std::string plain_output_path(const Arguments& arguments, const ProgramOptions& program);
 
 /// Make this before the scan, so that a mistake in the options costs no time and the clock runs.
 class Reports {
  public:
   /// Throws `UsageError`.
-  explicit Reports(const Arguments& arguments);
+  Reports(const Arguments& arguments, const ProgramOptions& program);
 
   /// Writes every report that can be written, then the summary and the timings. Returns the exit status.
   int write(ScanResult& result) const;
@@ -57,7 +54,7 @@ class Reports {
     std::string path;
   };
 
-  void add(Format format, const std::string& path);
+  void add(Format format, const std::string& path, const ProgramOptions& program);
   bool write(const ScanResult& result, const Target& target) const;
 
   const Arguments& arguments_;

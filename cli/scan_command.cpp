@@ -8,8 +8,9 @@ namespace jscan::cli {
 namespace {
 
 int run(const Arguments& arguments) {
-  const Reports reports(arguments);
-  ScanResult result = analyse_scan(arguments);
+  const ProgramOptions program = program_options(arguments);
+  const Reports reports(arguments, program);
+  ScanResult result = analyse_scan(arguments, program);
   leave(reports.write(result));
 }
 

@@ -1,6 +1,7 @@
 #include "selection_options.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/core.h>
 
@@ -28,6 +29,20 @@ Rules blaming(const Value& value, const auto& select) {
   } catch (const UsageError& error) {
     value.reject(error.what());
   }
+}
+
+// One configuration serves all commands, so each passes over the items that name only the rules of others.
+// Nothing if those were all.
+std::optional<std::string> own_part_of(const std::string& list, const RuleChoice& choice) {
+  const Rules all = every_rule(choice);
+  const auto is_available = [&](const Rule* rule) { return holds(choice.available, rule); };
+  const std::vector<std::string_view> items = split(list, kRuleSeparators);
+  std::string own;
+  for (const std::string_view item : items) {
+    const Rules named = rules_named(item.substr(item.starts_with('-') ? 1 : 0), all);
+    if (std::any_of(named.begin(), named.end(), is_available)) own.append(own.empty() ? "" : ",").append(item);
+  }
+  return own.empty() && !items.empty() ? std::nullopt : std::optional(own);
 }
 
 Confidence confidence_of(const Value& value) {
@@ -118,7 +133,11 @@ Rules every_rule(const RuleChoice& choice) {
 
 Rules chosen_rules(const Values& lists, const RuleChoice& choice) {
   if (lists.empty()) return choice.defaults;
-  return blaming(lists.back(), [&] { return select_rules(joined(lists), choice.available, choice.defaults); });
+  return blaming(lists.back(), [&] {
+    const std::optional<std::string> list =
+        lists.back().is_configured ? own_part_of(joined(lists), choice) : joined(lists);
+    return list ? select_rules(*list, choice.available, choice.defaults) : choice.defaults;
+  });
 }
 
 Selection selection_from(const Arguments& arguments, const RuleChoice& choice) {

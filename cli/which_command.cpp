@@ -33,8 +33,8 @@ int run(const Arguments& given) {
   Arguments arguments = given;
   arguments.values[&kInputs].assign(words.begin() + (lists_all ? 0 : 1), words.end());
 
-  const std::string path = plain_output_path(arguments);
   const ProgramOptions program = program_options(arguments, false);
+  const std::string path = plain_output_path(arguments, program);
   const Launch launch = launch_from(arguments);
   const Provenances found = lists_all ? split_packages(program, launch) : which(words.front().text, program, launch);
   log_problems(found.problems);

@@ -2,7 +2,7 @@
 
 from cli_support import RULE, CommandTest, as_saved_on_windows, buggy
 
-from support import compile_java, scratch_folder, write
+from support import ROOT, compile_java, scratch_folder, write
 
 ORDERS, OLD, KEPT, SIZES = "com.acme.Orders", "com.acme.old.Old", "com.acme.old.kept.Kept", "com.acme.oldgröße.Sizes"
 
@@ -40,6 +40,21 @@ class Configuration(CommandTest):
         self.configure('format = "sarif"\noutput = "jscan.sarif"\nbaseline = "not-yet"')
         self.assertIn(RULE, self.expect(0, "baseline", CLASSES).stdout)
         self.assertFalse((self.folder / "jscan.sarif").exists())
+
+    def test_a_scan_and_link_each_take_their_own_rules(self) -> None:
+        broken = compile_java(self.folder, {"A.java": "class A extends Gone {} class Gone {}"})
+        (broken / "Gone.class").unlink()
+        pack = f'rule-pack = "{ROOT}/test/embed/pack"\n[levels]\nACME_SQL_IN_WEB = "note"'
+        for rules, scanned, linked in (
+            ('"recommended", "NP_*"', 1, 1),
+            ('"recommended", "-LINK_MISSING_CLASS"', 1, 0),
+            ('"LINK_*", "ACME_*"', 0, 1),
+        ):
+            with self.subTest(rules):
+                self.configure(f"rules = [{rules}]\n{pack}")
+                self.expect(scanned, CLASSES)
+                self.expect(linked, "link", broken)
+        self.refused("only rules of another command", "link", broken, "--rules", "NP_*")
 
     def test_the_narrower_level_wins(self) -> None:
         self.configure(f'[levels]\n{RULE} = "warning"\n"*" = "note"\n[packages.com.acme.old.levels]\n"NP_*" = "note"')

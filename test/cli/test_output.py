@@ -61,9 +61,19 @@ class Files(CommandTest):
 
     def test_an_interrupt_leaves_the_old_report(self) -> None:
         write(self.folder / "report", "old")
-        os.mkfifo(diff := scratch_folder() / "diff")
-        process = subprocess.Popen([JSCAN, CLASSES, "-o", "report", "--changed-lines", diff], cwd=self.folder)
-        with diff.open("w"):  # Returns when jscan is running and waits for the diff.
+        work = scratch_folder()
+        source = write(work / "Orders.java", buggy("Orders"))
+        for name in ("first", "second"):
+            os.mkfifo(work / name)
+        reports = ["--format", "json", "-o", work / "first", "--report", f"json={work}/second", "--report=text=report"]
+        process = subprocess.Popen([JSCAN, CLASSES, "--source-root", work, *reports], cwd=self.folder)
+        # While jscan waits at the second pipe, its source becomes a third, which stops it in the middle of the text.
+        (work / "first").read_text()
+        source.unlink()
+        os.mkfifo(source)
+        (work / "second").read_text()
+        with source.open("w"):
+            self.assertEqual(len(list(self.folder.iterdir())), 2)
             process.terminate()
             self.assertEqual(process.wait(), -signal.SIGTERM)
         self.assert_only_old_report()
@@ -72,6 +82,8 @@ class Files(CommandTest):
         before = make_jar(self.folder / "app.jar", CLASSES).read_bytes()
         self.refused("would be overwritten", "app.jar", "-o", "./app.jar")
         self.refused("would be overwritten", "baseline", "app.jar", "-o", "app.jar")
+        self.refused("would be overwritten", "./*", "--report", "json=app.jar")
+        self.refused("would be overwritten", "deps", CLASSES, "--classpath", "app.jar", "-o", "app.jar")
         self.refused("two reports", "app.jar", "-o", "a", "--report", "json=./a")
         self.assertEqual((self.folder / "app.jar").read_bytes(), before)
 

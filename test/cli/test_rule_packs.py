@@ -89,6 +89,12 @@ class RulePacks(CommandTest):
         }.items():
             self.refused(f"pack/{PAGE}{message}", self.input, "--rule-pack", self.pack(match))
 
+    def test_each_faulty_file_gets_a_line(self) -> None:
+        for name in ("x/A.md", "x/B.md"):
+            write(self.folder / "pack" / name, "# No settings")
+        lines = self.expect(2, self.input, "--rule-pack", "pack").stderr.splitlines()
+        self.assertEqual([line.split()[2] for line in lines], ["pack/x/A.md:1:", "pack/x/B.md:1:"])
+
     def test_a_placeholder_that_nothing_fills_is_refused(self) -> None:
         page = '+++\nmessage = "%s"\nmatch = [{ calls = ["a.B#c"]%s }]\n+++\n'
         for name in ("{calee}", "{value}"):
@@ -119,9 +125,9 @@ class RulePacks(CommandTest):
         self.assertIn("getSQLState()", self.expect(1, classes, "--rule-pack", PACK).stdout)
 
     def test_a_page_in_another_encoding_is_refused(self) -> None:
-        for encoding, line in (("latin-1", 6), ("utf-16", 1)):
+        for encoding, message in (("latin-1", ":6: this is not UTF-8"), ("utf-16", ": the file is in UTF-16")):
             write(self.folder / "pack" / PAGE, ((PACK / PAGE).read_text() + "Café\n").encode(encoding))
-            self.refused(f"pack/{PAGE}:{line}: this is not UTF-8", self.input, "--rule-pack", "pack")
+            self.refused(f"pack/{PAGE}{message}", self.input, "--rule-pack", "pack")
 
     def test_an_id_must_be_new(self) -> None:
         pack = self.pack('calls = ["a.B#c"]')

@@ -1,64 +1,20 @@
-// `@SuppressFBWarnings`: which findings each annotation covers, and which annotations cover none.
+// `@SuppressFBWarnings`: which findings each annotation covers.
 #include <algorithm>
 #include <deque>
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
-
 #include <jscan/selection.hpp>
 #include <jscan/strings.hpp>
 
-#include "filter/annotations.hpp"
-#include "filter/java_names.hpp"
-#include "support/text.hpp"
+#include "filter/suppressor.hpp"
+#include "filter/useless_suppressions.hpp"
 
 namespace jscan {
 namespace {
 
 // Damaged attributes can make a class its own outer class.
 constexpr int kDeepestNesting = 256;
-
-struct Suppressor {
-  const Class* owner = nullptr;
-  const Field* field = nullptr;
-  const Method* method = nullptr;
-  int parameter = -1;  // In the descriptor.
-  const Annotation* annotation = nullptr;
-  SuppressedName name;
-
-  bool is_on_package() const {
-    return field == nullptr && method == nullptr && owner->name().ends_with("/package-info");
-  }
-
-  int slot() const {
-    int next = method->is_static() ? 0 : 1;
-    for (int before = 0; before < parameter; ++before) {
-      const char letter = method->parameter(static_cast<std::size_t>(before)).primitive();
-      next += letter == 'J' || letter == 'D' ? 2 : 1;
-    }
-    return next;
-  }
-
-  // Compilers copy the annotation of a record's component to its field, accessor and parameter.
-  std::string_view component() const {
-    const auto components = owner->file().record_components;
-    if (!owner->is_record() || (field == nullptr && method == nullptr)) return {};
-    if (field != nullptr) return field->name();
-    if (method->parameter_count() == 0 && owner->field(method->name()) != nullptr) return method->name();
-    const bool is_canonical = method->is_constructor() && method->parameter_count() == components.size();
-    return is_canonical && parameter >= 0 ? components[static_cast<std::size_t>(parameter)].name : "";
-  }
-
-  // The same for all copies of one written annotation, also in the variants of a multi-release jar.
-  std::string identity() const {
-    if (field != nullptr || !component().empty()) {
-      return fmt::format("{} {} {}", owner->name(), field != nullptr ? field->name() : component(), name.text());
-    }
-    if (method == nullptr) return fmt::format("{}  {}", owner->name(), name.text());
-    return fmt::format("{} {}{}{} {}", owner->name(), method->name(), method->descriptor(), parameter, name.text());
-  }
-};
 
 // The table of annotations may leave out the hidden parameters that come before the written ones.
 int parameter_of(const Annotation& annotation, const Method& method) {
@@ -77,8 +33,15 @@ class Suppressors {
     }
   }
 
-  const std::deque<Suppressor>& all() const { return all_; }
-  bool is_used(const Suppressor& suppressor) const { return used_.contains(suppressor.identity()); }
+  bool empty() const { return all_.empty(); }
+
+  std::vector<const Suppressor*> unused() const {
+    std::vector<const Suppressor*> found;
+    for (const Suppressor& suppressor : all_) {
+      if (!used_.contains(suppressor.identity())) found.push_back(&suppressor);
+    }
+    return found;
+  }
 
   /// Tries every scope around the finding, the narrowest first, since each that names it is in use.
   void apply(Finding& finding) {
@@ -162,85 +125,15 @@ class Suppressors {
   std::set<std::string> used_;
 };
 
-Part part_of(const Member& member, Part::Kind kind) {
-  return {.kind = kind,
-          .class_name = member.owner().dotted_name(),
-          .name = to_utf8(member.name()),
-          .descriptor = to_utf8(member.descriptor()),
-          .is_static = member.is_static()};
-}
-
-std::string_view scope_of(const Suppressor& suppressor) {
-  if (suppressor.field != nullptr) return "FIELD";
-  if (suppressor.method != nullptr) return suppressor.parameter >= 0 ? "METHOD_PARAMETER" : "METHOD";
-  return suppressor.is_on_package() ? "PACKAGE" : "CLASS";
-}
-
-std::string filled(std::string message, std::string_view placeholder, const std::string& text) {
-  const std::size_t at = message.find(placeholder);
-  return at == std::string::npos ? message : message.replace(at, placeholder.size(), text);
-}
-
-Finding useless(const Suppressor& suppressor, const Rule& rule) {
-  const Class& owner = *suppressor.owner;
-  Finding finding{.rule = &rule,
-                  .confidence = rule.confidence,
-                  .location = {owner.dotted_name(), owner.source_path(), owner.line()},
-                  .parts = {{.class_name = owner.dotted_name(), .declared_class = &owner}},
-                  .origin = owner.location(),
-                  .release = owner.release()};
-  if (suppressor.field != nullptr) {
-    finding.parts.push_back(part_of(*suppressor.field, Part::Kind::kField));
-    finding.parts.back().declared_field = suppressor.field;
-  } else if (suppressor.method != nullptr) {
-    finding.parts.push_back(part_of(*suppressor.method, Part::Kind::kMethod));
-    finding.parts.back().declared_method = suppressor.method;
-    finding.location.line = suppressor.method->line();
-  }
-  std::string place =
-      fmt::format("`{}`", suppressor.is_on_package() ? to_dotted(owner.package()) : short_place(finding));
-  if (suppressor.parameter >= 0) place = fmt::format("parameter {} of {}", suppressor.parameter + 1, place);
-  const std::string& name = suppressor.name.text();
-  finding.message = filled(filled(std::string(rule.message), "{place}", place), "{rules}",
-                           name.empty() ? "every rule" : fmt::format("`{}`", name));
-  return finding;
-}
-
-// An annotation for a rule that did not run, or for another tool's, may be doing its job elsewhere.
-bool ran_all_named(const SuppressedName& name, const Rules& known, const std::set<const Rule*>& ran) {
-  const auto is_named = [&](const Rule* rule) { return name.names(*rule); };
-  return std::any_of(ran.begin(), ran.end(), is_named) &&
-         std::none_of(known.begin(), known.end(),
-                      [&](const Rule* rule) { return !ran.contains(rule) && is_named(rule); });
-}
-
-void add_useless(const Suppressors& suppressors, const std::vector<std::string>& only, ScanResult& result) {
-  const Rules known = scan_rules();
-  const std::set<const Rule*> ran(result.rules.begin(), result.rules.end());
-  std::set<std::string> reported;
-  for (const Suppressor& suppressor : suppressors.all()) {
-    const Rule* rule = find_rule(fmt::format("US_USELESS_SUPPRESSION_ON_{}", scope_of(suppressor)));
-    const bool is_copy = suppressor.method != nullptr && suppressor.method->is_synthetic();
-    const bool is_generated = !suppressor.is_on_package() && suppressor.owner->is_generated();
-    if (!ran.contains(rule) || is_copy || is_generated || !suppressor.owner->is_complete() ||
-        suppressors.is_used(suppressor) || !covers_class(only, suppressor.owner->dotted_name())) {
-      continue;
-    }
-    if (ran_all_named(suppressor.name, known, ran) && reported.insert(suppressor.identity()).second) {
-      result.findings.push_back(useless(suppressor, *rule));
-    }
-  }
-}
-
 }  // namespace
 
 void apply_annotations(ScanResult& result, const std::vector<std::string>& only) {
   if (!result.program) return;
   Suppressors suppressors(*result.program);
-  if (suppressors.all().empty()) return;
+  if (suppressors.empty()) return;
   for (Finding& finding : result.findings) suppressors.apply(finding);
   // What an annotation is there for may lie in the code that could not be analysed.
-  if (result.problems.empty()) add_useless(suppressors, only, result);
+  if (result.problems.empty()) add_useless(suppressors.unused(), only, result);
 }
 
 }  // namespace jscan

@@ -65,6 +65,30 @@ bool is_followed_by_exit(ir::Call change, ir::Block head) {
   return change.block().out().all([&](ir::Edge edge) { return edge.is_exception() || !edge.to().is_in_loop(head); });
 }
 
+// `found = true` after `change`, in a loop that tests `found` before it comes to `step` again.
+bool sets_loop_flag(ir::Call change, ir::Block loop, ir::Node step) {
+  const auto is_tested = [&](ir::Node phi) {
+    return phi.is<ir::Phi>() && phi.block() == loop &&
+           phi.uses().any([&](ir::Use use) { return use.is<ir::Branch>() && use.dominates(step); });
+  };
+  const auto feeds_test = [&](ir::Use use) {
+    return is_tested(use) || (use.is<ir::Phi>() && use.uses().any(is_tested));
+  };
+  return change.graph().nodes<ir::Store>().any([&](ir::Store store) {
+    const bool goes_with_change = change.dominates(store) || store.block() == change.block();
+    return goes_with_change && store.stored().integer() && store.stored().uses().any(feeds_test) &&
+           store.block().loop() == loop;
+  });
+}
+
+// `hasNext` does not throw, so a flag may still end the loop before `next` does.
+bool ends_loop_by_flag(ir::Call change, ir::Block head) {
+  const ir::Value iterator = head.nodes<ir::Call>().front().operand(0);
+  return iterator.uses().any([&](ir::Node use) {
+    return use.value().is_result_of("java.util.Iterator+#next()") && sets_loop_flag(change, head, use);
+  });
+}
+
 // The collection whose iterator decides whether the loop goes on.
 std::optional<ir::Value> iterated_by(ir::Block head) {
   const auto calls = head.nodes<ir::Call>();
@@ -84,7 +108,8 @@ void check_change_in_loop(ir::Call change, Context& context) {
     const auto may_end_loop = [&](ir::Node use) {
       return use.is<ir::Branch>() && use.block().out().any([&](ir::Edge edge) { return !edge.to().is_in_loop(*loop); });
     };
-    if (change.uses().any(may_end_loop) || is_followed_by_exit(change, *loop)) return;
+    if (change.uses().any(may_end_loop) || is_followed_by_exit(change, *loop) || ends_loop_by_flag(change, *loop))
+      return;
     if (const auto harm = harm_of_change(behind_view(*iterated), context.facts())) {
       context.report(kChangedInLoop, change)
           .with("collection", behind_view(*iterated))
@@ -142,21 +167,6 @@ void check_compute(ir::Call call, Context& context) {
   }
 }
 
-/// `found = true`, in a loop that tests `found` at each round.
-bool sets_loop_flag(ir::Call removal, ir::Block loop) {
-  const auto is_tested = [&](ir::Node phi) {
-    return phi.is<ir::Phi>() && phi.block() == loop &&
-           phi.uses().any([&](ir::Use use) { return use.is<ir::Branch>() && use.block().dominates(removal.block()); });
-  };
-  const auto feeds_test = [&](ir::Use use) {
-    return is_tested(use) || (use.is<ir::Phi>() && use.uses().any(is_tested));
-  };
-  return removal.graph().nodes<ir::Store>().any([&](ir::Store store) {
-    return removal.dominates(store) && store.stored().integer() && store.stored().uses().any(feeds_test) &&
-           store.block().loop() == loop;
-  });
-}
-
 void check_removal_by_index(ir::Call removal, Context& context) {
   const auto counter = removal.argument(0).as<ir::Phi>();
   if (!counter || removal.is_static() || removal.block().loop() != counter->block() ||
@@ -176,7 +186,7 @@ void check_removal_by_index(ir::Call removal, Context& context) {
     return use.is<ir::Call>() && use.as<ir::Call>()->matches("java.util.List+#add|addAll(int, *)");
   };
   if (!counter->block().in().all(always_steps_on) || !counter->uses().any(reads_element) ||
-      counter->uses().any(inserts) || sets_loop_flag(removal, counter->block()))
+      counter->uses().any(inserts) || sets_loop_flag(removal, counter->block(), removal))
     return;
   context.report(kSkipsElement, removal).with("list", removal.operand(0)).with("index", removal.argument(0));
 }

@@ -1,4 +1,5 @@
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -24,7 +25,7 @@ bool is_collection(const Type& type) { return type.is_a("java.util.Collection") 
 
 // The call that made `collection`, if what it makes refuses `change`.
 std::optional<ir::Call> refusing_maker(ir::Value collection, ir::Call change, const Facts& facts, int depth) {
-  ir::Value value = initial_value(collection, facts);
+  ir::Value value = initial_value(behind_captures(collection), facts);
   if (const auto cast = value.as<ir::Cast>()) value = cast->operand(0);
   if (const auto collecting = producer(value, kCollect)) return producer(collecting->argument(0), kReturnsUnmodifiable);
   const auto maker = value.call();

@@ -4,6 +4,7 @@
 #include <jscan/analysis/equals_method.hpp>
 #include <jscan/analysis/field_values.hpp>
 #include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -44,7 +45,7 @@ void check_key(ir::Call call, Context& context) {
   const Type key = call.argument(0).type();
   const Class* key_class = key.resolved();
   if (key_class == nullptr || !(key.is(kUrl) || is_unhashable(*key_class))) return;
-  const Answer hashes = hashes_keys(*call.receiver(), context.facts());
+  const Answer hashes = hashes_keys(behind_captures(*call.receiver()), context.facts());
   if (hashes == Answer::kNo) return;
 
   if (key.is(kUrl)) {

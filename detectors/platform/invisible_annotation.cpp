@@ -17,7 +17,7 @@ bool is_kept_at_run_time(const Class& annotation) {
 void check_retention(ir::Call call, Context& context) {
   // Other implementations of the interface may read class files or make annotations up.
   if (call.callee().owner().origin() != Class::Origin::kJdk) return;
-  const auto literal = call.argument(0).class_literal();
+  const auto literal = initial_value(call.argument(0), context.facts()).class_literal();
   const Class* type = literal ? literal->resolved() : nullptr;
   if (type == nullptr || !type->is_annotation() || is_kept_at_run_time(*type)) return;
   context.report(kInvisibleAnnotation, call).with("annotation", *type).with("callee", call.callee());

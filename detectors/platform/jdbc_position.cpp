@@ -2,6 +2,7 @@
 #include <array>
 
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -48,7 +49,8 @@ bool is_of_jdbc(const MethodRef& callee, const Program& program) {
 template <const RuleId& kRule>
 void check_position(ir::Call call, Context& context) {
   const ir::Value index = call.argument(0);
-  if (index.integer() != 0 && !is_zero_by_choice(index) && !is_zero_in_first_round(index, call)) return;
+  if (behind_captures(index).integer() != 0 && !is_zero_by_choice(index) && !is_zero_in_first_round(index, call))
+    return;
   if (is_of_jdbc(call.callee(), context.program()) && !is_expected_to_fail(call, context.facts()))
     context.report(kRule, call).with("callee", call.callee());
 }

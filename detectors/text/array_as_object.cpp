@@ -1,4 +1,6 @@
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -23,6 +25,9 @@ bool is_array(ir::Value value) {
     return !source.is<ir::Phi>() && !source.is_null() && !source.type().is_array();
   };
   if (value.kind() != ir::Kind::kReference || value.is_constant()) return false;
+  // Erasure and lambdas hide the type of a value that is only printed.
+  if ((value.is<ir::Call>() || value.is<ir::Parameter>()) && is_object(value.type()))
+    return generic_type_at(value, value).type.is_array();
   return !(value.is<ir::Phi>() && value.operands().any(is_no_array)) && value.type().is_array();
 }
 
@@ -65,6 +70,17 @@ void check_hashing_all(ir::Call call, Context& context) {
   }
 }
 
+// `rows.map(Object::toString)` and `rows.forEach(out::println)`
+void check_unbound_reference(ir::Lambda reference, Context& context) {
+  const MethodRef& callee = reference.implementation();
+  const bool prints = callee.matches(kToString) || callee.has(kPrintsObject, 0);
+  if (!prints && !callee.matches(kHashCode) && !callee.has(kHashesObject, 0)) return;
+  const bool is_static = callee.target() != nullptr && callee.target()->is_static();
+  const std::size_t position = is_static || callee.parameter_count() == 0 ? 0 : 1;
+  if (position >= reference.operand_count() && operand_type(reference, position).is_array())
+    context.report(prints ? kPrintsArray : kHashesArray, reference).with("array", "the argument");
+}
+
 // `array::toString`
 void check_bound_reference(ir::Lambda reference, Context& context) {
   if (reference.operand_count() != 1) return;
@@ -104,7 +120,9 @@ void register_array_as_object(Registry& registry) {
       .on(kHashCode, check_hash_code)
       .on(kHashesObject, check_hashing_call)
       .on(kHashesAll, check_hashing_all);
-  registry.detector({kPrintsArray, kPrintsAnonymousArray, kHashesArray}).on(check_bound_reference);
+  registry.detector({kPrintsArray, kPrintsAnonymousArray, kHashesArray})
+      .on(check_bound_reference)
+      .on(check_unbound_reference);
   registry.detector({kArrayAsOneArgument}).on(check_wrapped_array);
 }
 

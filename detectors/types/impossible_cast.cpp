@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
 
@@ -13,6 +14,7 @@ constexpr RuleId kImpossibleTest{"BC_IMPOSSIBLE_INSTANCEOF"};
 constexpr RuleId kVacuousTest{"BC_VACUOUS_INSTANCEOF"};
 constexpr RuleId kSuperfluousTest{"SIO_SUPERFLUOUS_INSTANCEOF"};
 constexpr Trait kReturnsObjectArray{"returns-object-array"};
+constexpr MethodPattern kIsInstance{"java.lang.Class#isInstance(java.lang.Object)"};
 constexpr MethodPattern kAsList{"java.util.Arrays#asList"};
 
 Report report(const RuleId& rule, ir::Node place, const TypeBound& actual, const Type& wanted, Context& context) {
@@ -59,19 +61,20 @@ void check_cast(ir::Cast cast, Context& context) {
   report(is_downcast ? kImpossibleDowncast : kImpossibleCast, cast, actual, cast.type(), context);
 }
 
+/// What a helper happens to return today is not something that its caller should count on.
+bool rests_on_helper(const TypeBound& bound) { return bound.reason && bound.reason->is<ir::Return>(); }
+
 void check_test(ir::InstanceOf test, Context& context) {
   const ir::Value value = test.input();
   const TypeBound actual = type_at(value, test);
   if (actual.type.is_null()) return;
 
-  // What a helper happens to return today is not something that its caller should count on.
-  const bool rests_on_helper = actual.reason && actual.reason->is<ir::Return>();
   if (are_disjoint(actual, {test.type()})) {
     const Report finding = report(kImpossibleTest, test, actual, test.type(), context);
-    if (rests_on_helper) finding.confidence(Confidence::kLow);
+    if (rests_on_helper(actual)) finding.confidence(Confidence::kLow);
     return;
   }
-  if (rests_on_helper || actual.type.is_subtype_of(test.type()) != Answer::kYes) return;
+  if (rests_on_helper(actual) || actual.type.is_subtype_of(test.type()) != Answer::kYes) return;
   report(kVacuousTest, test, actual, test.type(), context);
 
   const Type declared =
@@ -81,11 +84,32 @@ void check_test(ir::InstanceOf test, Context& context) {
   }
 }
 
+/// `place` is a call of `isInstance` or a reference to it, and its first operand the class.
+std::optional<Report> check_reflective_test(ir::Node place, const TypeBound& actual, Context& context) {
+  const std::optional<Type> wanted = place.operand(0).class_literal();
+  if (!wanted || !are_disjoint(actual, {*wanted})) return std::nullopt;
+  const Report finding = context.report(kImpossibleTest, place).with("actual", actual.type).with("wanted", *wanted);
+  return rests_on_helper(actual) ? finding.confidence(Confidence::kLow) : finding;
+}
+
+void check_is_instance(ir::Call call, Context& context) {
+  if (call.is_static()) return;
+  if (const auto finding = check_reflective_test(call, type_at(call.argument(0), call), context))
+    finding->with("value", call.argument(0));
+}
+
+void check_reference(ir::Lambda reference, Context& context) {
+  if (reference.operand_count() != 1 || !reference.implementation().matches(kIsInstance)) return;
+  if (const auto finding = check_reflective_test(reference, {operand_type(reference, 1)}, context))
+    finding->with("value", "the argument");
+}
+
 }  // namespace
 
 void register_impossible_cast(Registry& registry) {
   registry.detector({kImpossibleCast, kImpossibleDowncast, kDowncastOfToArray}).on(check_cast);
   registry.detector({kImpossibleTest, kVacuousTest, kSuperfluousTest}).on(check_test);
+  registry.detector({kImpossibleTest}).on(kIsInstance, check_is_instance).on(check_reference);
 }
 
 }  // namespace jscan::detectors

@@ -267,6 +267,11 @@ void check_comparison(ir::Branch branch, Context& context) {
     report(kUnrelated, branch, one.type, context).with("other_type", other.type);
     return;
   }
+  // No class in sight has both types, though another might.
+  if (find_inequality(one, other, context.facts())) {
+    report(kUnrelated, branch, one.type, context).with("other_type", other.type).confidence(Confidence::kLow);
+    return;
+  }
   const auto is_value_type = [](const Type& type) { return type.is(kString) || type.has(kWrapsPrimitive); };
   const Type left_type = is_object(one.type) ? generic_type_at(left, branch).type : one.type;
   const Type right_type = is_object(other.type) ? generic_type_at(right, branch).type : other.type;

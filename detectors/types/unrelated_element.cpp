@@ -15,6 +15,7 @@ constexpr RuleId kUnrelated{"GC_UNRELATED_TYPES"};
 constexpr RuleId kUnchecked{"GC_UNCHECKED_TYPE_IN_GENERIC_CALL"};
 constexpr std::array kSeeksType{Trait("seeks-first-type"), Trait("seeks-second-type"), Trait("seeks-third-type")};
 constexpr Trait kSeeksEachElement{"seeks-each-element"};
+constexpr Trait kSeeksInArgument{"seeks-in-first-argument"};
 constexpr Trait kDeclaresElementTypes{"declares-element-types"};
 
 const Class* container_of(const Class& type) {
@@ -85,12 +86,22 @@ void check_reference(ir::Lambda reference, Context& context) {
   }
 }
 
+/// The collection that is searched is the receiver or, for a static method, the first argument.
+Type held_by(ir::Call call) {
+  const Class* declared = call.is_static() ? call.callee().parameter(0).resolved() : &call.callee().owner();
+  return declared != nullptr && call.operand_count() == 2 ? element_type(call.operand(0), *declared, 0) : Type();
+}
+
+void check_helper_search(ir::Call call, Context& context) {
+  const Type held = held_by(call);
+  if (held.is_reference()) compare(call, call.callee(), held, generic_type_at(call.operand(1), call), context);
+}
+
 void check_bulk_search(ir::Call call, Context& context) {
-  const Class* collection = call.callee().parameter(0).resolved();
-  if (call.is_static() || collection == nullptr) return;
-  const Type held = element_type(call.operand(0), call.callee().owner(), 0);
-  if (held.is_reference())
-    compare(call, call.callee(), held, {element_type(call.argument(0), *collection, 0)}, context);
+  const Type held = held_by(call);
+  const Class* collection = call.callee().parameter(call.argument_count() - 1).resolved();
+  if (held.is_reference() && collection != nullptr)
+    compare(call, call.callee(), held, {element_type(call.operand(1), *collection, 0)}, context);
 }
 
 }  // namespace
@@ -100,6 +111,7 @@ void register_unrelated_element(Registry& registry) {
       .on(kSeeksType[0], check_search<0>)
       .on(kSeeksType[1], check_search<1>)
       .on(kSeeksType[2], check_search<2>)
+      .on(kSeeksInArgument, check_helper_search)
       .on(kSeeksEachElement, check_bulk_search)
       .on(check_reference);
 }

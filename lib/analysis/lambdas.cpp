@@ -28,6 +28,16 @@ std::optional<ir::Value> captured_value(ir::Value value) {
   return captured;
 }
 
+ir::Value behind_captures(ir::Value value) {
+  constexpr int kDeepestLambda = 8;
+  for (int depth = 0; depth < kDeepestLambda; ++depth) {
+    const std::optional<ir::Value> captured = captured_value(value);
+    if (!captured) break;
+    value = *captured;
+  }
+  return value;
+}
+
 Type operand_type(ir::Lambda reference, std::size_t position) {
   if (position < reference.operand_count()) return reference.operand(position).type();
   // The third argument of both factories is the descriptor of the interface's method, as instantiated.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <jscan/analysis/lambdas.hpp>
+
 namespace jscan {
 namespace {
 
@@ -38,7 +40,8 @@ bool passes(const CallMatch& match, ir::Value argument) {
 void check_match(const Rule& rule, const CallMatch& match, ir::Call call, Context& context) {
   const bool has_test = match.test != CallMatch::Test::kNone;
   const auto position = static_cast<std::size_t>(match.argument);
-  if (has_test && (position >= call.argument_count() || !passes(match, call.argument(position)))) return;
+  if (has_test && (position >= call.argument_count() || !passes(match, behind_captures(call.argument(position)))))
+    return;
   if ((match.result_ignored && !call.is_result_ignored()) || is_exempt(match, call.method())) return;
 
   const Report report = context.report(RuleId(rule.id), call).with("callee", call.callee());

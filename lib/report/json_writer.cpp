@@ -8,37 +8,44 @@
 namespace jscan {
 namespace {
 
-constexpr auto kIsSpecial = [] {
-  std::array<bool, 256> table{};
-  for (std::size_t letter = 0; letter < table.size(); ++letter) table[letter] = letter < ' ' || letter > '~';
-  table['"'] = table['\\'] = table['<'] = table['#'] = true;
+constexpr unsigned kJsonEscape = 1;
+constexpr unsigned kOwnEscape = 2;
+
+constexpr auto kEscapes = [] {
+  std::array<std::uint8_t, 256> table{};
+  for (std::size_t letter = 0; letter < table.size(); ++letter) {
+    if (letter < ' ' || letter > '~' || letter == '"' || letter == '\\') table[letter] = kJsonEscape;
+  }
+  table['<'] = table['#'] = kOwnEscape;
   return table;
 }();
 
-bool is_plain(std::string_view text) {
-  unsigned special = 0;
-  for (const char letter : text) special |= static_cast<unsigned>(kIsSpecial[static_cast<unsigned char>(letter)]);
-  return special == 0;
+// `<` could end the script element that holds the JSON, and GitHub's runner obeys `##[` anywhere in a log.
+void write_inert(std::string_view json, Output& out) {
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    if (json[at] == '<') {
+      out << "\\u003c";
+    } else if (json[at] == '#' && json.substr(at, 3) == "##[") {
+      out << "\\u0023";
+    } else {
+      out << json[at];
+    }
+  }
 }
 
 }  // namespace
 
 void JsonWriter::value(std::string_view text) {
   separate();
-  if (is_plain(text)) {
+  unsigned escapes = 0;
+  for (const char letter : text) escapes |= kEscapes[static_cast<unsigned char>(letter)];
+  if (escapes == 0) {
     out_ << '"' << text << '"';
-    return;
-  }
-  const std::string json = nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    // `<` could end the script element that holds the JSON, and GitHub's runner obeys `##[` anywhere in a log.
-    if (json[at] == '<') {
-      out_ << "\\u003c";
-    } else if (json[at] == '#' && json.compare(at, 3, "##[") == 0) {
-      out_ << "\\u0023";
-    } else {
-      out_ << json[at];
-    }
+  } else if (escapes == kOwnEscape) {
+    write_inert(text, out_ << '"');
+    out_ << '"';
+  } else {
+    write_inert(nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace), out_);
   }
 }
 

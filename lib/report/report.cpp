@@ -1,6 +1,8 @@
 #include <jscan/report.hpp>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,10 +16,10 @@
 namespace jscan {
 
 Findings worst_first(Findings findings) {
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding* left, const Finding* right) {
-    return std::tuple(left->is_suppressed(), left->level(), left->rank()) <
-           std::tuple(right->is_suppressed(), right->level(), right->rank());
-  });
+  std::map<std::tuple<bool, Level, int>, Findings> groups;
+  for (const Finding* one : findings) groups[{one->is_suppressed(), one->level(), one->rank()}].push_back(one);
+  findings.clear();
+  for (const auto& [key, group] : groups) findings.insert(findings.end(), group.begin(), group.end());
   return findings;
 }
 

@@ -1,5 +1,6 @@
 #include "scan/class_selection.hpp"
 
+#include <mutex>
 #include <unordered_set>
 
 #include <jscan/error.hpp>
@@ -7,6 +8,7 @@
 #include "filter/java_names.hpp"
 #include "program/generated.hpp"
 #include "program/generators.hpp"
+#include "program/state.hpp"
 
 namespace jscan {
 
@@ -26,10 +28,13 @@ std::vector<bool> select_classes(const Program& program, const std::vector<std::
 
 std::size_t leave_out_generated(const Program& program, std::vector<bool>& is_selected) {
   std::unordered_set<std::string_view> marked;
-  for (const Class* type : program.classes()) {
-    if ((type->is_generated() && is_annotated_generated(*type)) || is_made_by_generator(*type))
-      marked.insert(type->name());
-  }
+  std::mutex marking;
+  program.state().workers->parallel_for(program.classes().size(), [&](std::size_t i, unsigned /*worker*/) {
+    const Class& type = *program.classes()[i];
+    if (!(type.is_generated() && is_annotated_generated(type)) && !is_made_by_generator(type)) return;
+    const std::lock_guard guard(marking);
+    marked.insert(type.name());
+  });
   if (marked.empty()) return 0;
 
   std::size_t count = 0;

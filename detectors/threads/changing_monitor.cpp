@@ -61,7 +61,7 @@ void check_method(const ir::Graph& graph, Context& context) {
   if (!graph.has<ir::MonitorEnter>()) return;
   std::vector<MonitorField> monitors;
   for (const ir::MonitorEnter enter : graph.nodes<ir::MonitorEnter>()) {
-    const Field* field = field_behind(enter.input());
+    const Field* field = field_read_by(enter.input());
     if (field != nullptr && monitors.size() < kMostMonitors) monitors.push_back({enter, Lock::of(enter.input())});
   }
   if (monitors.empty()) return;

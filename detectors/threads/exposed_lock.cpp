@@ -64,7 +64,7 @@ bool is_inheritable(const Field& field) {
 void check_backing(ir::MonitorEnter enter, Context& context) {
   for (const ir::Value origin : origins(enter.input(), context.facts())) {
     const auto view = origin.as<ir::Call>();
-    const Field* backing = view && view->has(kViewsCollection) ? field_behind(view->operand(0)) : nullptr;
+    const Field* backing = view && view->has(kViewsCollection) ? field_read_by(view->operand(0)) : nullptr;
     if (backing == nullptr || backing->is_generated()) continue;
     const auto report = [&](const RuleId& rule) {
       return context.report(rule, enter).with("lock", enter.input()).with("backing", *backing);

@@ -80,6 +80,9 @@ class LockUse {
   Failure chance_of_failure(ir::Node node) const {
     const auto call = node.as<ir::Call>();
     if (!call) return jscan::chance_of_failure(node, facts_);
+    // The calls that lead to the lock have succeeded once already.
+    if (is(node, Kind::kTest) || (call->argument_count() == 0 && lock_.starts_with(Lock::of(call->value()))))
+      return Failure::kNone;
     const bool is_on_lock =
         call->has(kLockBookkeeping) || call->has(kReleasesLock) || call->has(kAcquiresLock) || call->has(kTriesLock);
     if (is_on_lock) return chance_of_declared_failure(node, facts_);

@@ -143,10 +143,11 @@ bool is_suspect(ir::FieldAccess write, const Users& users, Context& context) {
   // A setter that an interface demands is for a framework, which calls it before the object is in use.
   if (!expects.holds || (is_setter && !facts.overridden(method).empty())) return false;
   if (users.is_mostly_locked()) return true;
-  // That the class guards other state is too little to go on for a plain write, which most setters are. Nor is it
-  // enough where the program has callers, which mostly keep the object to one thread.
-  return &rule_for(write) != &kStaleWrite && !method.is_private() && facts.callers(method).empty() &&
-         facts.overridden(method).empty();
+  // That the class guards other state is too little to go on for a plain write, which most setters are.
+  if (&rule_for(write) == &kStaleWrite) return false;
+  // Any thread may run a callback or an entry point. Callers in the program mostly keep the object to one thread.
+  const bool is_callback = method.owner().is_anonymous() && &method.owner() != &write.target()->owner();
+  return is_callback || (!method.is_private() && facts.callers(method).empty() && facts.overridden(method).empty());
 }
 
 void check_plain(const Field& field, Context& context) {

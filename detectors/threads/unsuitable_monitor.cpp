@@ -67,7 +67,7 @@ void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
     context.report(type.is_a(kLock) ? kOnLock : kOnConcurrent, enter).with("lock", monitor).with("type", type);
   } else if (is_concurrent(type)) {
     // Behind a plain interface, such a container mostly lets readers do without the monitor that writers take.
-    const bool is_likely = is_concurrent(monitor.type()) || is_changed_unlocked(field_behind(monitor), context);
+    const bool is_likely = is_concurrent(monitor.type()) || is_changed_unlocked(field_read_by(monitor), context);
     context.report(kOnConcurrent, enter)
         .with("lock", monitor)
         .with("type", type)

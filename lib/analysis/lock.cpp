@@ -104,4 +104,23 @@ Lock Lock::in_caller(ir::Node site) const {
   return root_ == Root::kOperand && id_ < site.operand_count() ? of(site.operand(id_)).followed_by(*this, 0) : Lock();
 }
 
+const Field* field_read_by(ir::Value value) {
+  const auto read = field_read_behind(value);
+  return read ? read->target() : nullptr;
+}
+
+bool is_read_of(ir::Value value, ir::FieldAccess write) {
+  if (write.target() == nullptr || field_read_by(value) != write.target()) return false;
+  return write.is_static() || Lock::of(value) == Lock::of(*write.object()).then(*write.target());
+}
+
+std::optional<ir::Value> read_behind_update(ir::FieldAccess write, ir::Value stored, int depth) {
+  if (is_read_of(stored, write)) return stored;
+  if (depth == 0 || !stored.is<ir::View<ir::Op::kBinary, ir::Op::kConvert, ir::Op::kNegate>>()) return std::nullopt;
+  for (const ir::Value operand : stored.operands()) {
+    if (const auto read = read_behind_update(write, operand, depth - 1)) return read;
+  }
+  return std::nullopt;
+}
+
 }  // namespace jscan

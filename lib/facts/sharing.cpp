@@ -9,6 +9,7 @@ namespace {
 
 constexpr MethodPattern kMain{"*#main(java.lang.String[])"};
 constexpr Trait kBuildsObject{"builds-object"};
+constexpr Trait kChangesContainer{"changes-container"};
 constexpr Trait kCopiesObject{"copies-object"};
 constexpr Trait kOnUiThread{"on-ui-thread"};
 constexpr Trait kTaskBody{"task-body"};
@@ -16,6 +17,7 @@ constexpr Trait kRunsInThread{"runs-in-thread"};
 
 // How many callers a question may look at, so that it takes constant time.
 constexpr int kCallerBudget = 48;
+constexpr std::size_t kMostAccesses = 512;
 
 bool only_runs_in_construction(const Method& method, const Facts& facts, int& budget) {
   if (method.is_initialiser() || method.reference().has(kBuildsObject)) return true;
@@ -65,7 +67,6 @@ const Method* find_thread_body(const Method& method, const Facts& facts, int& bu
 }
 
 void add_origins(ir::Value value, const Facts& facts, int depth, std::vector<ir::Value>& found) {
-  constexpr std::size_t kMostAccesses = 512;
   constexpr std::size_t kMostOrigins = 32;
   for (const ir::Value source : ir::sources(value)) {
     if (source.is_null()) continue;
@@ -122,6 +123,43 @@ std::vector<ir::Value> origins(ir::Value value, const Facts& facts) {
   std::vector<ir::Value> found;
   add_origins(value, facts, 2, found);
   return found;
+}
+
+bool is_made_for(const Field& field, const Facts& facts) {
+  const auto accesses = facts.accesses(field);
+  return field.is_input() && accesses.size() <= kMostAccesses &&
+         std::all_of(accesses.begin(), accesses.end(), [](ir::FieldAccess access) {
+           return !access.is_write() || access.as<ir::PutField>()->stored().is<ir::New>();
+         });
+}
+
+bool is_hook(const Method& method, const Facts& facts) {
+  const auto above = facts.overridden(method);
+  return !above.empty() && !above.front()->is_input() && above.front()->is_protected();
+}
+
+bool changes(ir::Node use, ir::Value object, const Facts& facts) {
+  if (use.operand_count() == 0 || !use.operand(0).same_as(object)) return false;
+  if (const auto write = use.as<ir::PutField>()) return !write->is_static();
+  const auto call = use.as<ir::Call>();
+  if (!call) return use.is<ir::ArrayStore>();
+  if (call->is_static() || call->is_constructor()) return false;
+  if (call->has(kChangesContainer)) return true;
+  const Summary summary = facts.likely_summary(*call);
+  if (summary.has(Effect::kCloses, 0)) return false;
+  return call->is_unused() && !summary.has(Behaviour::kPure) && summary.may(Effect::kModifies, 0);
+}
+
+const Method* thread_sharing(ir::FieldAccess access, const Facts& facts) {
+  if (access.target() == nullptr || &access.target()->owner().top_level() != &access.method().owner().top_level()) {
+    return nullptr;
+  }
+  if (!access.is_static() && !access.is_on_this() && Lock::of(*access.object()).is_local()) return nullptr;
+  const Method* body = thread_body_behind(access.method(), facts);
+  if (body == nullptr || access.is_static() || body->is_lambda_body() || body->owner().is_anonymous()) return body;
+  // The objects of other classes that a task class works with are mostly its own.
+  const Class& holder = access.target()->owner();
+  return body->owner().inherits_from(holder) || body->owner().outer() == &holder ? body : nullptr;
 }
 
 }  // namespace jscan

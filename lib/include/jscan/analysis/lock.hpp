@@ -79,4 +79,13 @@ class Lock {
 /// The read behind a value: the value itself, or for the result of a plain getter the read in that getter.
 std::optional<ir::GetField> field_read_behind(ir::Value value);
 
+/// The declaration of the field that `value` was read from, perhaps by a getter. Null if there is none.
+const Field* field_read_by(ir::Value value);
+
+/// Was `value` read from the field that `write` sets, of the same object?
+bool is_read_of(ir::Value value, ir::FieldAccess write);
+
+/// The read of the same field that the stored value is computed from.
+std::optional<ir::Value> read_behind_update(ir::FieldAccess write, ir::Value stored, int depth = 3);
+
 }  // namespace jscan

@@ -31,4 +31,17 @@ const Method* thread_body_behind(const Method& method, const Facts& facts);
 /// input, or that has too many writes stands for itself. Nulls are left out.
 std::vector<ir::Value> origins(ir::Value value, const Facts& facts);
 
+/// Does the field only ever hold objects that `new` made for it?
+bool is_made_for(const Field& field, const Facts& facts);
+
+/// A library calls such a method from within its own, under whatever lock their caller holds.
+bool is_hook(const Method& method, const Facts& facts);
+
+/// Is `use` there to change `object`: a write to a field or an element of it, or a call on it for its effect?
+bool changes(ir::Node use, ir::Value object, const Facts& facts);
+
+/// The body of the thread that makes `access`, if the field belongs to the state that the thread was given: it is of
+/// the same top-level class, and its object is none that the method came by itself.
+const Method* thread_sharing(ir::FieldAccess access, const Facts& facts);
+
 }  // namespace jscan

@@ -43,8 +43,6 @@ int reach_of(const Method& method) { return method.is_public() ? 2 : method.is_p
 void check_access(const Method& method, Context& context) {
   const Method* inherited = overridden_in_superclass(method, context.facts());
   if (inherited == nullptr || reach_of(method) <= reach_of(*inherited)) return;
-  // Other code cannot name such a class, and so reaches the method only as the superclass allows.
-  if (method.owner().is_local() || method.owner().is_private()) return;
   // An interface's method has to be public, and `Cloneable` asks for a public `clone`.
   const auto overridden = context.facts().overridden(method);
   if (overridden.back()->owner().is_interface()) return;

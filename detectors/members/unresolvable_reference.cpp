@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_set>
 
 #include <jscan/detector.hpp>
@@ -19,7 +20,9 @@ bool can_judge(const Class& named, const Context& context) {
   const int jdk = context.program().jdk_release();
   const bool is_of_jdk =
       named.origin() == Class::Origin::kJdk || named.name().starts_with("java/") || named.name().starts_with("jdk/");
-  return jdk != 0 && !(is_of_jdk && context.current_class().file().major_version - kVersionOfRelease0 > jdk);
+  const Class& user = context.current_class();
+  const int release = std::max(user.release(), user.file().major_version - kVersionOfRelease0);
+  return jdk != 0 && !(is_of_jdk && release > jdk);
 }
 
 /// A whole class is mostly missing because its jar is optional, or was left off the scan's class path.

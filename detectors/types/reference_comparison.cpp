@@ -267,8 +267,8 @@ void check_comparison(ir::Branch branch, Context& context) {
     report(kUnrelated, branch, one.type, context).with("other_type", other.type);
     return;
   }
-  // No class in sight has both types, though another might.
-  if (find_inequality(one, other, context.facts())) {
+  // No class in sight has both types, though another might. A container asks whether it holds itself for any element.
+  if (!left.is_this() && !right.is_this() && find_inequality(one, other, context.facts())) {
     report(kUnrelated, branch, one.type, context).with("other_type", other.type).confidence(Confidence::kLow);
     return;
   }

@@ -1,4 +1,5 @@
 // Comparisons that the operand's type or origin decides.
+#include <jscan/analysis/named_constants.hpp>
 #include <jscan/analysis/ranges.hpp>
 #include <jscan/detector.hpp>
 
@@ -21,11 +22,20 @@ bool is_half_of_range_check(ir::Branch branch, ir::Value value) {
   });
 }
 
-/// `if (list.size() < 0) throw …` distrusts the other object.
-bool checks_contract(ir::Branch branch, ir::Value value) {
+/// `if (list.size() < 0) throw …` distrusts the other object, and a type of the program's own may bend the contract.
+bool doubts_contract(ir::Branch branch, ir::Value value) {
   const auto throws = [](ir::Edge edge) { return edge.to().last() && edge.to().last()->is<ir::Throw>(); };
   const auto call = value.as<ir::Call>();
-  return call && call->exact_target() == nullptr && branch.block().out().any(throws);
+  if (!call || Range::of_type(value.type().primitive()).is_non_negative()) return false;
+  return call->callee().owner().is_input() || (call->exact_target() == nullptr && branch.block().out().any(throws));
+}
+
+/// `count >= MINIMUM` is right also where the constant is 0.
+bool may_be_tunable(ir::Branch branch, Context& context) {
+  const auto is_named_zero = [&](ir::Value side) {
+    return side.integer() == 0 && count_names_in_scope(side, context.current_class()) != 0;
+  };
+  return branch.operands().any(is_named_zero);
 }
 
 const RuleId* rule_for(const ConstantTest& test, ir::Value narrow) {
@@ -54,9 +64,10 @@ void check_decided_comparison(ir::Branch branch, Context& context) {
 
   const Report report = context.report(*rule, branch).with("value", narrow).with("constant", test->constant);
   if (rule == &kUselessByType) report.with("type", narrow.type());
-  if (branch.is_in_assertion() || (rule == &kWithNonNegative && checks_contract(branch, narrow)) ||
-      is_half_of_range_check(branch, test->value))
-    report.confidence(Confidence::kLow);
+  const bool may_be_meant =
+      branch.is_in_assertion() || is_half_of_range_check(branch, test->value) ||
+      (rule == &kWithNonNegative && (doubts_contract(branch, narrow) || may_be_tunable(branch, context)));
+  if (may_be_meant) report.confidence(Confidence::kLow);
 }
 
 }  // namespace

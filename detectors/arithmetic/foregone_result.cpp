@@ -25,7 +25,7 @@ void check_remainder_by_one(ir::Remainder remainder, Context& context) {
   if (remainder.right().integer() != 1 || !is_literal(remainder.right())) return;
   const Report report = context.report(kRemainderByOne, remainder).with("value", remainder.left());
   // `n % WIDTH` is right also where the constant is 1.
-  if (declares_constant(context.current_class(), 1)) report.confidence(Confidence::kLow);
+  if (count_names_in_scope(remainder.right(), context.current_class()) != 0) report.confidence(Confidence::kLow);
 }
 
 void check_neutral_bits(ir::BinaryOf<ir::Operator::kAnd, ir::Operator::kOr, ir::Operator::kXor> binary,

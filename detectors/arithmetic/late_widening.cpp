@@ -89,11 +89,15 @@ void check_instant(ir::Call call, Context& context) {
   // A constant names a moment near 1970 on purpose.
   if (!millis || millis->is_constant()) return;
 
-  // A bare `int` may be a time of day or an offset. Seconds times 1000 are not.
+  // Seconds times 1000 are meant as an instant, and so mostly is a number that is given. One that is worked out may be
+  // a time of day or an offset.
+  const bool is_given = millis->is<ir::Parameter>() || millis->is<ir::GetField>();
   context.report(kIntAsInstant, call)
       .with("value", *millis)
       .with("callee", call.callee())
-      .confidence(millis->is<ir::Multiply>() ? Confidence::kHigh : Confidence::kMedium);
+      .confidence(millis->is<ir::Multiply>() ? Confidence::kHigh
+                  : is_given                 ? Confidence::kMedium
+                                             : Confidence::kLow);
 }
 
 void check_double_bits(ir::Call call, Context& context) {

@@ -6,6 +6,7 @@
 #include <jscan/analysis/ranges.hpp>
 #include <jscan/detector.hpp>
 
+#include "../text/string_length.hpp"
 #include "operands.hpp"
 
 namespace jscan::detectors {
@@ -62,8 +63,7 @@ std::int64_t length_limit(ir::Value sequence, Context& context) {
     return field != nullptr && field->is_final() ? context.class_analysis<FinalArrays>().length_limit(*field)
                                                  : length_when_made(sequence);
   }
-  // Modified UTF-8 has one leading byte for each `char`.
-  return std::count_if(text->begin(), text->end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+  return length_in_chars(*text);
 }
 
 bool is_length_of(ir::Value value, ir::Value sequence) {
@@ -93,9 +93,19 @@ bool is_outside(ir::Value position, std::int64_t last, ir::Value sequence, ir::N
   return !range.is_empty() && range.intersection({0, last}).is_empty() && !is_guarded(place, sequence, context);
 }
 
+/// Is `place` behind a test that `index` differs from the length?
+bool is_compared_with_length(ir::Value index, ir::Value sequence, ir::Node place) {
+  return std::ranges::any_of(ir::guards(place.block()), [&](ir::Edge guard) {
+    const std::optional<ir::Condition> test = guard.condition();
+    if (!test || ir::holds(0, test->relation, 0)) return false;
+    return (test->left.same_as(index) && is_length_of(test->right, sequence)) ||
+           (test->right.same_as(index) && is_length_of(test->left, sequence));
+  });
+}
+
 bool has_no_element_at(ir::Value index, ir::Value sequence, ir::Node place, Context& context) {
-  return is_length_of(index, sequence) ||
-         is_outside(index, length_limit(sequence, context) - 1, sequence, place, context);
+  if (is_length_of(index, sequence)) return !is_compared_with_length(index, sequence, place);
+  return is_outside(index, length_limit(sequence, context) - 1, sequence, place, context);
 }
 
 /// `for (i = 0; i <= a.length; i++) a[i]`, where each round comes to `place` and only that test ends the loop.

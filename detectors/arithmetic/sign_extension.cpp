@@ -37,12 +37,20 @@ bool has_clear_low_byte(ir::Value value, int depth = 4) {
   }
 }
 
+/// Is all but its lowest byte dropped at once?
+bool keeps_only_low_byte(ir::Node sum) {
+  const auto use = sum.uses().only();
+  if (use && use->is<ir::Convert>()) return use->as<ir::Convert>()->target() == 'B';
+  return use && use->is<ir::And>() && Range{0, 0xFF}.contains(use->operand(1).integer().value_or(-1));
+}
+
 void check_byte_assembly(ir::BinaryOf<ir::Operator::kOr, ir::Operator::kAdd> binary, Context& context) {
   if (!is_integral(binary)) return;
   for (const std::size_t side : {0, 1}) {
     if (!has_clear_low_byte(binary.operand(1 - side))) continue;
     const ir::Value byte = before_widening(binary.operand(side));
-    if (byte.type().primitive() != 'B' || !may_be_negative(byte, binary, context)) continue;
+    if (byte.type().primitive() != 'B' || !may_be_negative(byte, binary, context) || keeps_only_low_byte(binary))
+      continue;
     const Report report =
         context.report(binary.is<ir::Or>() ? kOrOfSignedByte : kAddOfSignedByte, binary).with("value", byte);
     // Any sum will do for a hash code.

@@ -16,6 +16,15 @@ constexpr RuleId kOverflowingAverage{"IM_AVERAGE_COMPUTATION_COULD_OVERFLOW"};
 
 constexpr Trait kReturnsHashCode{"returns-hash-code"};
 constexpr Trait kReturnsRandomInteger{"returns-random-integer"};
+constexpr Trait kReturnsIdentityHash{"returns-identity-hash"};
+
+/// An object's identity hash is never negative on HotSpot, and may be on OpenJ9.
+bool is_identity_hash(ir::Value value) {
+  const auto call = value.as<ir::Call>();
+  if (!call) return false;
+  const Method* exact = call->exact_target();
+  return call->has(kReturnsIdentityHash) || (exact != nullptr && exact->owner().is("java.lang.Object"));
+}
 
 bool is_arbitrary(ir::Value value) {
   return value.is_result_of(kReturnsHashCode) || value.is_result_of(kReturnsRandomInteger);
@@ -47,7 +56,7 @@ void check_signed_remainder(ir::Remainder remainder, Context& context) {
     if (is_indexed_by(use, remainder) && may_be_negative_at(use)) {
       context.report(rule, is_hash_code ? ir::Node(use) : remainder)
           .with("value", dividend)
-          .confidence(Confidence::kHigh);
+          .confidence(is_identity_hash(dividend) ? Confidence::kLow : Confidence::kHigh);
       return;
     }
     is_sign_minded = is_sign_minded || minds_sign(use) || adds_divisor(use, remainder);
@@ -67,7 +76,8 @@ void check_absolute_value(ir::Call call, Context& context) {
   const std::int64_t most_negative = Range::of_kind(value.kind()).low;
   if (!context.analysis<Ranges>().may_hold(value, ir::Relation::kEqual, most_negative, call)) return;
   context.report(value.is_result_of(kReturnsHashCode) ? kAbsoluteOfHashCode : kAbsoluteOfRandom, call)
-      .with("value", value);
+      .with("value", value)
+      .confidence(is_identity_hash(value) ? Confidence::kLow : Confidence::kMedium);
 }
 
 void check_test_for_odd(ir::Branch branch, Context& context) {

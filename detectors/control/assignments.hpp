@@ -1,7 +1,9 @@
 // What assignments to locals and to fields have in common.
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <jscan/ir.hpp>
 
@@ -32,6 +34,26 @@ inline bool assigns_same_variable(ir::Node assignment, ir::Node other) {
 inline bool is_read_from_slot(ir::Value value, int slot) {
   const auto variable = value.variable();
   return variable && variable->slot == slot;
+}
+
+/// The variable as debug information has it just before the store: without a name, unless it already had a value.
+inline ir::Variable variable_before(ir::Store store) { return store.graph().variable_at(store.slot(), store.offset()); }
+
+inline ir::Variable variable_of(ir::Store store) {
+  const ir::Variable after = store.variable();
+  return after.name.empty() ? variable_before(store) : after;
+}
+
+/// Does a tool copy the method's code elsewhere, and turn this assignment to a parameter into one to a field or result?
+inline bool is_woven(ir::Store store) {
+  constexpr Trait kBindsWritable{"binds-writable-parameter"};
+  const Method& method = store.method();
+  return std::ranges::any_of(method.annotations(), [&](const Annotation& annotation) {
+    return annotation.target == Annotation::Target::kParameter &&
+           std::cmp_less(annotation.index, method.parameter_count()) &&
+           store.graph().parameter(annotation.index).as<ir::Parameter>()->variable().slot == store.slot() &&
+           Type::of_name(annotation.type, method.owner().loader()).has(kBindsWritable);
+  });
 }
 
 /// For `x++`, `x--` and `x += 2`: the value that `x` had.

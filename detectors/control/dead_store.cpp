@@ -18,9 +18,12 @@ constexpr RuleId kStoreOfNull{"DLS_DEAD_LOCAL_STORE_OF_NULL"};
 constexpr RuleId kShadowsField{"DLS_DEAD_LOCAL_STORE_SHADOWS_FIELD"};
 constexpr RuleId kStoreOfClassLiteral{"DLS_DEAD_STORE_OF_CLASS_LITERAL"};
 constexpr RuleId kIncrementInReturn{"DLS_DEAD_LOCAL_INCREMENT_IN_RETURN"};
-constexpr RuleId kOverwrittenIncrement{"DLS_OVERWRITTEN_INCREMENT"};
-constexpr RuleId kOverwrittenParameter{"IP_PARAMETER_IS_DEAD_BUT_OVERWRITTEN"};
+
 constexpr Trait kLooksUp{"looks-up"};
+constexpr Trait kResultMatters{"result-matters"};
+constexpr Trait kResultIsOptional{"result-is-optional"};
+constexpr Trait kUnwraps{"unwraps-primitive"};
+constexpr int kDeepestOperand = 3;
 
 /// A method's stores, for going from one to its neighbours in the same slot in the order of the source.
 class StoresBySlot {
@@ -47,14 +50,6 @@ class StoresBySlot {
   std::vector<ir::Store> stores_;
 };
 
-/// The variable as debug information has it just before the store: without a name, unless it already had a value.
-ir::Variable variable_before(ir::Store store) { return store.graph().variable_at(store.slot(), store.offset()); }
-
-ir::Variable variable_of(ir::Store store) {
-  const ir::Variable after = store.variable();
-  return after.name.empty() ? variable_before(store) : after;
-}
-
 bool is_assigned_again(ir::Store store, Context& context) {
   const auto next = context.analysis<StoresBySlot>().after(store);
   return next && variable_before(*next).name == variable_of(store).name;
@@ -73,6 +68,16 @@ bool is_returned_at_once(ir::Value value, ir::Store store) {
 
 bool is_same_constant(ir::Value first, ir::Value second) { return first != second && first.same_as(second); }
 
+/// `Node node = newNode();`, where `newNode` or a method that it calls has set the field.
+bool is_set_by_callee(const Field& field, ir::Value value, const Facts& facts) {
+  const Method* callee = value.is<ir::Call>() ? value.as<ir::Call>()->target() : nullptr;
+  if (callee == nullptr || !callee->is_input() || callee->body() == nullptr) return false;
+  return std::ranges::any_of(facts.accesses(field), [&](ir::FieldAccess access) {
+    const auto runs_it = [&](ir::Call call) { return call.target() == &access.method(); };
+    return access.is_write() && (&access.method() == callee || callee->body()->nodes<ir::Call>().any(runs_it));
+  });
+}
+
 /// The field that was probably meant, as in `int size = 0;` for `size = 0;`.
 const Field* field_meant(ir::Store store, Context& context) {
   const ir::Variable variable = variable_of(store);
@@ -83,6 +88,7 @@ const Field* field_meant(ir::Store store, Context& context) {
       !variable_before(store).name.empty() && context.analysis<StoresBySlot>().before(store);
   if (is_working_variable || value_before_increment(store) || is_assigned_again(store, context)) return nullptr;
   if (field->is_final() && !context.method().is_initialiser()) return nullptr;
+  if (is_set_by_callee(*field, store.stored(), context.facts())) return nullptr;
   const auto is_sign_of_intent = [&](ir::Node node) {
     // The method sets or reads the field itself, or has copies of what may be a `final` constant.
     if (const auto access = node.as<ir::FieldAccess>()) return access->target() == field;
@@ -91,22 +97,23 @@ const Field* field_meant(ir::Store store, Context& context) {
   return context.graph().nodes().any(is_sign_of_intent) ? nullptr : field;
 }
 
-/// A call or a new object costs something, and so was hardly meant as a placeholder. `Optional.empty()`,
-/// `Rank.NONE.value()` and an empty array are.
-bool is_costly(ir::Value value) {
-  if (const auto array = value.as<ir::NewArray>(); array && array->length().integer() == 0) return false;
-  const FieldRef* receiver = value.is<ir::Call>() && value.operand_count() == 1 ? value.operand(0).field() : nullptr;
-  if (receiver != nullptr && receiver->owner().is_enum()) return false;
-  if (value.is<ir::Call>() && value.operand_count() == 0) return false;
-  return value.is_inline() && (value.is<ir::Call>() || value.is<ir::New>() || value.is<ir::NewArray>());
+/// Does the expression, as far as it is written in place, have an operand that passes the test?
+template <class Test>
+bool is_made_from(ir::Value value, const Test& test, int depth = kDeepestOperand) {
+  if (!value.is_inline() || value.is<ir::Phi>() || depth == 0) return false;
+  const std::optional<ir::Call> call = value.call();
+  return (call ? call->operands() : value.operands()).any([&](ir::Value operand) {
+    return operand != value && (test(operand) || is_made_from(operand, test, depth - 1));
+  });
 }
 
-/// `at += 4` or `at = write(at)`
-bool advances_itself(ir::Store store) {
-  const ir::Value value = store.stored();
-  return value.is_inline() && !value.is<ir::Phi>() &&
-         value.operands().any([&](ir::Value operand) { return is_read_from_slot(operand, store.slot()); });
+bool reads_variable_of(ir::Store store, ir::Value value) {
+  const auto is_own = [&](ir::Value operand) { return is_read_from_slot(operand, store.slot()); };
+  return is_own(value) || is_made_from(value, is_own);
 }
+
+/// `at += 4` or `text = text.trim()`
+bool advances_itself(ir::Store store) { return store.stored().is_inline() && reads_variable_of(store, store.stored()); }
 
 /// The last of a row of steps is written like the others, so that another can follow.
 bool ends_row_of_steps(ir::Store store, Context& context) {
@@ -123,67 +130,91 @@ bool is_used_in_place(ir::Store store) {
   return value.is_inline() && find_ahead(next_step(store), takes_value);
 }
 
-bool is_called_for_effect(ir::Value value, const Facts& facts, int depth = 3) {
-  if (!value.is_inline()) return false;
-  if (const auto call = value.as<ir::Call>()) {
-    const Summary summary = facts.likely_summary(*call);
-    if (!summary.has(Behaviour::kPure) && !summary.has(Behaviour::kStable) && !call->has(kLooksUp)) return true;
-  }
-  // A constructor may add the new object to its owner.
-  if (const auto creation = value.is<ir::New>() ? value.call() : std::nullopt) {
-    return creation->callee().owner().is_input() && creation->argument_count() > 0 &&
-           !facts.summary(*creation).has(Behaviour::kPure);
-  }
-  if (depth == 0) return false;
-  // `in.read() != 0` is a choice between two constants.
-  const std::optional<ir::Node> choice = value.is<ir::Phi>() ? value.block().dominator().last() : std::nullopt;
-  return choice.value_or(value).operands().any(
-      [&](ir::Value operand) { return is_called_for_effect(operand, facts, depth - 1); });
+bool may_be_needed(ir::Value value, const Facts& facts) {
+  const auto call = value.is_inline() ? value.call() : std::nullopt;
+  if (!call) return value.is_inline() && is_volatile_read(value);
+  if (call->has(kLooksUp) || call->has(kResultMatters)) return false;
+  // A constructor of the program's own may add the new object to its owner.
+  if (call->is_constructor() && !call->callee().owner().is_input()) return call->has(kResultIsOptional);
+  const Summary summary = facts.likely_summary(*call);
+  return call->has(kResultIsOptional) || !(summary.has(Behaviour::kPure) || summary.has(Behaviour::kStable));
 }
 
 /// In `int flags = in.readInt()` the call is what matters, and the variable says what is being skipped.
-bool follows_needed_effect(ir::Store store, Context& context) {
+bool follows_needed_effect(ir::Store store, const Facts& facts) {
+  const auto is_needed = [&](ir::Value value) { return may_be_needed(value, facts); };
+  return is_needed(store.stored()) || is_made_from(store.stored(), is_needed);
+}
+
+/// Worked out from something that varies. A copy, a part that is only unpacked, or an empty object is not.
+bool is_computed(ir::Value value) {
+  const auto varies = [](ir::Value operand) { return !operand.is_constant() && !operand.is<ir::NewArray>(); };
+  const auto call = value.as<ir::Call>();
+  const bool is_operation = call ? call->argument_count() != 0 || call->has(kResultMatters)
+                                 : value.is<ir::Binary>() || value.is<ir::Concat>();
+  return is_operation && value.is_inline() && value.operands().any(varies);
+}
+
+// A dead store is mostly harmless, and often written on purpose. Each of these shows that something is lost.
+
+/// `name = form.get("first"); name = form.get("last");`
+bool is_overwritten_at_once(ir::Store store, Context& context) {
   const ir::Value value = store.stored();
-  return (value.is_inline() && is_volatile_read(value)) || is_called_for_effect(value, context.facts());
+  const bool asks_variable = value.is<ir::Call>() && value.is_inline() && value.operand_count() != 0 &&
+                             !value.operand(0).is_inline() && !value.is_result_of(kUnwraps);
+  const auto overwrites = [&](ir::Node node) { return assigns_same_variable(store, node); };
+  return (is_computed(value) || asks_variable) && is_assigned_again(store, context) &&
+         find_ahead(next_step(store), overwrites);
 }
 
-/// Tools that weave code, such as Byte Buddy, give a meaning to assigning an annotated parameter.
-bool is_annotated_parameter(ir::Store store) {
-  const Method& method = store.method();
-  return std::any_of(method.annotations().begin(), method.annotations().end(), [&](const Annotation& annotation) {
-    return annotation.target == Annotation::Target::kParameter &&
-           std::cmp_less(annotation.index, method.parameter_count()) &&
-           store.graph().parameter(annotation.index).as<ir::Parameter>()->variable().slot == store.slot();
-  });
-}
-
-/// `Order order = (Order) argument;` checks the type, and is how templates start each method.
-bool only_casts_parameter(ir::Store store) {
-  const auto cast = store.stored().direct().as<ir::Cast>();
-  return cast && cast->input().direct().is<ir::Parameter>();
-}
-
-/// `int padding = (header & 0x200) >> 9;` documents a format, among the fields that are needed.
-bool names_bit_field(ir::Store store) {
-  const auto is_bitwise = [](ir::Value value) {
-    return (value.is<ir::And>() || value.is<ir::Shift>()) && value.is_inline() && value.operand(1).is_constant();
+/// `name = name.trim();`, or `String trimmed = name.trim();` before code that goes on with `name`. For a number that
+/// is how a cursor is kept in step.
+bool loses_changed_copy(ir::Store store) {
+  const ir::Value copy = store.stored();
+  if (copy.kind() != ir::Kind::kReference) return false;
+  if (advances_itself(store)) return is_computed(copy) || copy.is<ir::New>();
+  const auto call = copy.as<ir::Call>();
+  if (!call || !copy.is_inline() || !call->has(kResultMatters) || call->is_static()) return false;
+  const ir::Value original = call->operand(0);
+  const auto takes_original = [&](ir::Node use) {
+    return store.dominates(use) && !(use.is<ir::Call>() && use.as<ir::Call>()->callee().owner().type() == copy.type());
   };
-  const ir::Value value = store.stored();
-  return is_bitwise(value) && is_bitwise(value.operand(0)) && variable_before(store).name.empty();
+  return !original.is_inline() && original.type() == copy.type() && original.uses().any(takes_original);
 }
 
-Confidence confidence_in(ir::Store store, Context& context) {
+/// `int allowed = Math.min(length, limit);`, where nothing else looks at `limit`.
+bool loses_argument(ir::Store store) {
+  const auto has_no_other_use = [](ir::Value operand) {
+    return operand.is<ir::Parameter>() && !operand.is_this() && operand.uses().only();
+  };
+  return is_computed(store.stored()) && !advances_itself(store) && is_made_from(store.stored(), has_no_other_use);
+}
+
+/// `if (count > most) count = most;`: the variable is tested only in order to correct it.
+bool loses_correction(ir::Store store, const Facts& facts) {
+  const auto entry = store.block().in().only();
+  const auto test = entry ? entry->condition() : std::nullopt;
+  if (!test || !(reads_variable_of(store, test->left) || reads_variable_of(store, test->right))) return false;
+  const auto does_more = [&](ir::Node node) {
+    return node != store && (node.is<ir::Store>() || node.is<ir::Return>() || may_change_state(node, facts));
+  };
+  const auto exit = sole_exit(store.block());
+  return exit && !exit->to().in().only() && !store.block().nodes().any(does_more) && !advances_itself(store);
+}
+
+bool may_be_on_purpose(ir::Store store, Context& context) {
   const std::string_view name = variable_of(store).name;
   // A compiler's own locals have no name. Nor has a variable that is declared last in its block.
   // Code without lines mostly comes from a generator.
   const bool may_be_hidden = name.empty() && (!context.graph().variables().empty() || store.line() == 0);
-  const bool is_doubtful = may_be_hidden || is_named_as_unused(name) || is_used_in_place(store) ||
-                           value_before_increment(store) || ends_row_of_steps(store, context) ||
-                           follows_needed_effect(store, context) || is_annotated_parameter(store) ||
-                           only_casts_parameter(store) || names_bit_field(store) ||
-                           (!is_costly(store.stored()) && is_assigned_again(store, context)) ||
-                           context.class_analysis<CompiledOutCode>().is_likely();
-  return is_doubtful ? Confidence::kLow : Confidence::kMedium;
+  return may_be_hidden || is_named_as_unused(name) || is_used_in_place(store) || ends_row_of_steps(store, context) ||
+         follows_needed_effect(store, context.facts()) || context.class_analysis<CompiledOutCode>().is_likely();
+}
+
+Confidence confidence_in(ir::Store store, Context& context) {
+  const bool loses_something = is_overwritten_at_once(store, context) || loses_changed_copy(store) ||
+                               loses_argument(store) || loses_correction(store, context.facts());
+  return loses_something && !may_be_on_purpose(store, context) ? Confidence::kMedium : Confidence::kLow;
 }
 
 void check_dead_constant(ir::Store store, Context& context) {
@@ -208,7 +239,7 @@ void check_dead_constant(ir::Store store, Context& context) {
 }
 
 void check_dead_store(ir::Store store, Context& context) {
-  if (store.is_read() || store.is_self_assignment() || is_overwritten_increment(store)) return;
+  if (store.is_read() || store.is_self_assignment() || is_overwritten_increment(store) || is_woven(store)) return;
   const ir::Value value = store.stored();
   if (value.direct().is<ir::Caught>()) return;
 
@@ -217,7 +248,11 @@ void check_dead_store(ir::Store store, Context& context) {
   if (old && is_returned_at_once(*old, store)) {
     context.report(kIncrementInReturn, store).with("variable", variable);
   } else if (is_returned_at_once(value, store)) {
-    context.report(kStoreInReturn, store).with("variable", variable);
+    // `return bits |= flag` is a way to write `return bits | flag`, unless a field has that name too.
+    const bool is_shorthand = advances_itself(store) && hidden_field(variable, context.method()) == nullptr;
+    context.report(kStoreInReturn, store)
+        .with("variable", variable)
+        .confidence(is_shorthand ? Confidence::kLow : Confidence::kMedium);
   } else if (const Field* field = field_meant(store, context)) {
     context.report(kShadowsField, store).with("variable", variable).with("field", *field);
   } else if (value.is<ir::Constant>() && value.is_inline()) {
@@ -227,35 +262,11 @@ void check_dead_store(ir::Store store, Context& context) {
   }
 }
 
-void check_overwritten_increment(Assignment assignment, Context& context) {
-  if (!is_overwritten_increment(assignment)) return;
-  context.report(kOverwrittenIncrement, assignment).with("variable", *value_before_increment(assignment));
-}
-
-void check_overwritten_parameter(ir::Parameter parameter, Context& context) {
-  if (parameter.is_read() || parameter.position() < 0 || !context.graph().has<ir::Store>()) return;
-  const ir::Variable variable = parameter.variable();
-  for (const ir::Store store : context.graph().nodes<ir::Store>()) {
-    // An optimiser may have given the slot to another variable.
-    if (store.slot() != variable.slot || store.is_generated() || variable_of(store).name != variable.name) continue;
-    // If the new value is read, the parameter serves as a spare local. `name = this.name` is the wrong way round.
-    const FieldRef* source = store.stored().field();
-    const bool is_reversed = source != nullptr && source->name() == variable.name;
-    const bool is_plain = (!store.is_read() || is_reversed) && !is_annotated_parameter(store);
-    context.report(kOverwrittenParameter, store)
-        .with("variable", variable)
-        .confidence(is_plain ? Confidence::kMedium : Confidence::kLow);
-    return;
-  }
-}
-
 }  // namespace
 
 void register_dead_store(Registry& registry) {
   registry.detector({kDeadStore, kStoreInReturn, kStoreOfNull, kShadowsField, kStoreOfClassLiteral, kIncrementInReturn})
       .on(check_dead_store);
-  registry.detector({kOverwrittenIncrement}).on(check_overwritten_increment);
-  registry.detector({kOverwrittenParameter}).on(check_overwritten_parameter);
 }
 
 }  // namespace jscan::detectors

@@ -98,7 +98,14 @@ bool start_alike(ir::Block one, ir::Block other) {
 
 /// Is it the test of an `else if`? Then the arm of the test before it comes first in the code.
 bool continues_chain(ir::Branch branch) {
-  const ir::Block block = branch.block();
+  ir::Block block = branch.block();
+  const auto shares_exit = [&](ir::Edge edge) {
+    return edge.to() == branch.when_true().to() || edge.to() == branch.when_false().to();
+  };
+  // Back to the first test of an `a && b`.
+  for (int step = 0; step < kMaxSteps && block.in().only() && block.dominator().out().any(shares_exit); ++step) {
+    block = block.dominator();
+  }
   return !block.in().empty() && block.in().all([&](ir::Edge edge) {
     return edge.condition() && edge.from().out().any([&](ir::Edge other) {
       return other.condition() && other.to() != block && other.to().offset() < block.offset();

@@ -23,7 +23,11 @@ void check_local_to_itself(ir::Store store, Context& context) {
   if (const Field* field = hidden_field(variable, context.method())) {
     context.report(kLocalInsteadOfField, store).with("variable", variable).with("field", *field);
   } else {
-    context.report(kLocalToItself, store).with("variable", variable);
+    // The case that needs no change may be written like the others.
+    const bool is_case = store.block().in().any([](ir::Edge edge) { return edge.kind() == ir::EdgeKind::kCase; });
+    context.report(kLocalToItself, store)
+        .with("variable", variable)
+        .confidence(is_case ? Confidence::kLow : Confidence::kMedium);
   }
 }
 
@@ -49,6 +53,15 @@ void check_double_assignment(Assignment second, Context& context) {
   }
 }
 
+/// `!running && (running = true)` tests and sets.
+bool follows_test_of_variable(ir::Node assignment) {
+  const auto entry = assignment.block().in().only();
+  const auto test = entry ? entry->condition() : std::nullopt;
+  if (!test) return false;
+  const auto store = assignment.as<ir::Store>();
+  return store ? is_read_from_slot(test->left, store->slot()) : is_same_field(assignment, test->left);
+}
+
 void check_assignment_as_condition(ir::Branch branch, Context& context) {
   const ir::Value tested = branch.left();
   const auto zero = tested.is<ir::Constant>() ? branch.right().as<ir::Constant>() : std::nullopt;
@@ -57,7 +70,9 @@ void check_assignment_as_condition(ir::Branch branch, Context& context) {
   if (!assignment || !assignment->is<Assignment>() || assignment->is_generated()) return;
   // `assert enabled = true` is the way to learn whether assertions run.
   if (assigned_value(*assignment) != tested || branch.is_in_assertion()) return;
-  context.report(kAssignmentAsCondition, branch).with("constant", tested.integer() == 0 ? "false" : "true");
+  context.report(kAssignmentAsCondition, branch)
+      .with("constant", tested.integer() == 0 ? "false" : "true")
+      .confidence(follows_test_of_variable(*assignment) ? Confidence::kLow : Confidence::kHigh);
 }
 
 }  // namespace

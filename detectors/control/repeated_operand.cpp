@@ -1,6 +1,7 @@
 // A variable on both sides of an operation that is pointless for equal operands.
 #include <jscan/detector.hpp>
 
+#include "../arithmetic/operands.hpp"
 #include "assignments.hpp"
 #include "operation_key.hpp"
 
@@ -14,12 +15,10 @@ constexpr RuleId kFieldComputation{"SA_FIELD_SELF_COMPUTATION"};
 
 constexpr Trait kTestsOperandsEqual{"tests-operands-equal"};
 constexpr Trait kReturnsOrdering{"returns-ordering"};
-constexpr MethodPattern kUnboxing{"java.lang.Number+#byteValue|shortValue|intValue|longValue|floatValue|doubleValue()"};
+constexpr Trait kUnwraps{"unwraps-primitive"};
 
 using PointlessOnEquals = ir::BinaryOf<ir::Operator::kSubtract, ir::Operator::kDivide, ir::Operator::kRemainder,
                                        ir::Operator::kAnd, ir::Operator::kOr, ir::Operator::kXor>;
-
-bool is_floating(ir::Value value) { return value.kind() == ir::Kind::kFloat || value.kind() == ir::Kind::kDouble; }
 
 /// The local or field that both operands name, perhaps behind the same conversion, unboxing or `length`.
 /// Two variables that happen to hold one value do not count.
@@ -39,7 +38,7 @@ std::optional<ir::Value> repeated_variable(ir::Value left, ir::Value right, int 
 
 /// What the message names: for `box.width() - box.width()` that is the width, and not the box.
 ir::Value shown(ir::Value operand, ir::Value variable) {
-  const bool is_property = operand.is<ir::Call>() && operand.is_inline() && !operand.is_result_of(kUnboxing);
+  const bool is_property = operand.is<ir::Call>() && operand.is_inline() && !operand.is_result_of(kUnwraps);
   return is_property ? operand : variable;
 }
 

@@ -6,6 +6,7 @@
 #include <jscan/analysis/ranges.hpp>
 #include <jscan/detector.hpp>
 
+#include "../arithmetic/operands.hpp"
 #include "effects.hpp"
 #include "operation_key.hpp"
 #include "straight_line.hpp"
@@ -32,11 +33,32 @@ bool guards_real_code(ir::Edge edge, const Facts& facts) {
   return edge.to().in().only() && !is_filler && !throws_at_once(edge.to(), facts);
 }
 
+/// Does the edge lead to the code that is written right after its test, and not to an `else` or past the `if`?
+bool enters_first_arm(ir::Edge edge) {
+  const int start = edge.to().offset();
+  return start > edge.from().offset() && edge.from().out().all([&](ir::Edge other) {
+    return other.to().offset() >= start || other.to().offset() <= edge.from().offset();
+  });
+}
+
+/// Does the known answer cut off code that was meant to run? A test that always succeeds mostly spells out the last
+/// case, with a fallback after it. Not so if another case follows, or if it is nested in the test that decides it.
+bool cuts_off_case(ir::Edge impossible, ir::Node earlier, const Facts& facts) {
+  if (!guards_real_code(impossible, facts)) return false;
+  const auto is_nested_in = [&](ir::Edge edge) { return enters_first_arm(edge) && edge.dominates(impossible.from()); };
+  const std::optional<ir::Node> next = impossible.to().last();
+  return enters_first_arm(impossible) || (next && next->is<ir::Branch>() && !impossible.is_back()) ||
+         (earlier.is<ir::Branch>() && earlier.block().out().any(is_nested_in));
+}
+
 // The same test twice in a row.
 
 bool is_same_expression(ir::Value one, ir::Value other, int depth = 6) {
   if (one.op() != other.op() || one.is_inline() != other.is_inline()) return false;
-  if (!one.is_inline()) return one.direct() == other.direct();
+  if (!one.is_inline()) {
+    const auto behind_cast = [](ir::Node read) { return read.is<ir::Cast>() ? read.operand(0).direct() : read; };
+    return behind_cast(one.direct()) == behind_cast(other.direct());
+  }
   if (one.is<ir::Phi>() || one.is<ir::New>() || one.is<ir::NewArray>() || depth == 0) return false;
   if (operation_key(one) != operation_key(other) || one.operand_count() > 4) return false;
   for (std::size_t i = 0; i < one.operand_count(); ++i) {
@@ -92,14 +114,26 @@ std::optional<ir::Edge> equal_test_before(ir::Branch branch, const Facts& facts)
 }
 
 /// Two constants may be names for one value, and each be listed. Small numbers have a name in any program.
-bool may_list_two_names(ir::Branch branch, const Facts& facts) {
+bool may_list_two_names(ir::Branch branch, Context& context) {
   const auto is_named = [&](ir::Value value) {
+    if (!value.is<ir::Constant>() || value.as<ir::Constant>()->is_implied()) return false;
     const bool is_distinctive = value.string() || !Range{-256, 256}.contains(value.integer().value_or(0));
-    return is_distinctive && facts.get<NamedConstants>().contains(value);
+    return is_distinctive ? context.facts().get<NamedConstants>().contains(value)
+                          : count_names_in_scope(value, context.current_class()) > 1;
   };
   return branch.is_equality() && branch.operands().any([&](ir::Value side) {
     return is_named(side) || (side.is<ir::Call>() && side.operands().any(is_named));
   });
+}
+
+/// Are the two tests parts of one condition? Further apart, `if (a && b) { if (a) … }` compiles to the same code, and
+/// only makes sure once more. But nobody makes sure that an alternative is still ruled out.
+bool is_listed_twice(ir::Branch branch, ir::Edge taken) {
+  const ir::Condition known = *taken.condition();
+  const bool is_flag = known.left.is<ir::InstanceOf>() || known.left.type().primitive() == 'Z';
+  const bool is_ruled_out =
+      !known.right.is_null() && known.relation == (is_flag ? Relation::kEqual : Relation::kNotEqual);
+  return is_ruled_out || taken.to() == branch.block() || taken.from().last()->line() == branch.line();
 }
 
 void check_repeated_condition(ir::Branch branch, Context& context) {
@@ -107,19 +141,20 @@ void check_repeated_condition(ir::Branch branch, Context& context) {
   if (!taken) return;
   const ir::Branch earlier = *taken->from().last()->as<ir::Branch>();
   // With NaN both `a < b` and `a >= b` are false.
-  const bool is_floating = branch.left().kind() == ir::Kind::kFloat || branch.left().kind() == ir::Kind::kDouble;
-  if (is_floating && branch.has(ir::storage::kNanIsGreater) != earlier.has(ir::storage::kNanIsGreater)) return;
+  if (is_floating(branch.left()) && branch.has(ir::storage::kNanIsGreater) != earlier.has(ir::storage::kNanIsGreater))
+    return;
 
   const bool was_true = *taken == earlier.when_true();
   const ir::Edge impossible =
       was_true == (earlier.relation() == branch.relation()) ? branch.when_false() : branch.when_true();
   const ir::Edge not_taken = was_true ? earlier.when_false() : earlier.when_true();
   // `!a || (a && b)` and `else if (!a)` only spell out what is implied.
-  const bool is_slip = impossible.to() == not_taken.to() || guards_real_code(impossible, context.facts());
+  const bool is_slip = (impossible.to() == not_taken.to() && is_listed_twice(branch, *taken)) ||
+                       cuts_off_case(impossible, earlier, context.facts());
   context.report(kRepeatedCondition, branch)
       .with("value", branch.left())
       .note(earlier, "tested here first")
-      .confidence(is_slip && !may_list_two_names(branch, context.facts()) ? Confidence::kMedium : Confidence::kLow);
+      .confidence(is_slip && !may_list_two_names(branch, context) ? Confidence::kMedium : Confidence::kLow);
 }
 
 // A comparison with a constant that the earlier ones decide.
@@ -158,15 +193,16 @@ bool varies_between_copies(ir::Branch branch, bool answer, const Ranges& ranges)
 
 /// `x != 1 || x != 2` and `x < 0 && x > 9`: whichever way the test before goes, the two lead to the same place.
 bool settles_whole_condition(ir::Branch earlier, ir::Edge certain) {
+  // `at >= 0 || at == -1` names the one value that is left.
+  if (certain.condition()->relation == Relation::kEqual && !earlier.is_equality()) return false;
   const auto entry = certain.from().in().only();
   if (!entry || entry->from() != earlier.block() || entry->is_exception()) return false;
   return (*entry == earlier.when_true() ? earlier.when_false() : earlier.when_true()).to() == certain.to();
 }
 
 void check_useless_condition(ir::Branch branch, Context& context) {
-  const ir::Kind kind = branch.left().kind();
   // An assertion is supposed to be always true.
-  if ((kind != ir::Kind::kInt && kind != ir::Kind::kLong) || branch.is_in_assertion()) return;
+  if (!is_integral(branch.left()) || branch.is_in_assertion()) return;
   const ir::Condition test = *branch.when_true().condition();
   const auto constant = test.right.integer();
   if (!constant || test.left.is_constant() || !is_tested_earlier(test.left, branch)) return;
@@ -184,7 +220,7 @@ void check_useless_condition(ir::Branch branch, Context& context) {
   // A plain repetition is the other rule's finding.
   const auto first = earlier->as<ir::Branch>();
   const bool matters =
-      guards_real_code(impossible, context.facts()) || (first && settles_whole_condition(*first, certain));
+      cuts_off_case(impossible, *earlier, context.facts()) || (first && settles_whole_condition(*first, certain));
   const bool is_news = matters && !equal_test_before(branch, context.facts());
   context.report(kUselessCondition, branch)
       .with("value", test.left)

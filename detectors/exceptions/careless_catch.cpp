@@ -6,9 +6,9 @@ namespace jscan::detectors {
 namespace {
 
 constexpr RuleId kIgnored{"DE_MIGHT_IGNORE"};
-
 constexpr RuleId kCatchesException{"REC_CATCH_EXCEPTION"};
 constexpr RuleId kCatchesNullPointer{"DCN_NULLPOINTER_EXCEPTION"};
+
 constexpr ClassName kThrowable{"java.lang.Throwable"};
 constexpr ClassName kException{"java.lang.Exception"};
 constexpr ClassName kRuntimeException{"java.lang.RuntimeException"};

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 #include <jscan/ir/nearby.hpp>
 
@@ -10,6 +11,7 @@ constexpr RuleId kChecksArgument{"AA_ASSERTION_OF_ARGUMENTS"};
 constexpr RuleId kAssigns{"ASE_ASSERTION_WITH_SIDE_EFFECT"};
 constexpr RuleId kCallsMutator{"ASE_ASSERTION_WITH_SIDE_EFFECT_METHOD"};
 constexpr Trait kChangesState{"changes-state"};
+constexpr Trait kFills{"only-fills"};
 constexpr int kDeepestOperand = 4;
 constexpr std::size_t kMostAccesses = 64;
 constexpr ir::Id kLargestHelper = 256;
@@ -43,12 +45,14 @@ bool serves_assertions(const Field* field, const Facts& facts) {
                      [](ir::FieldAccess access) { return access.is_write() || access.is_in_assertion(); });
 }
 
+/// Does more become of the object outside assertions than that it is made and filled?
 bool is_used_outside(ir::Value value) {
-  std::size_t seen = 0;
-  return value.uses().any([&](ir::Use use) {
-    const auto call = use.as<ir::Call>();
-    return ++seen > kMostAccesses ||
-           (!use.is_in_assertion() && !(call && call->is_constructor() && value.is<ir::New>()));
+  const auto only_fills = [&](ir::Call call) {
+    const bool takes_first = call.operand(0) == value && call.is_unused();
+    return value.is<ir::New>() && takes_first && (call.is_constructor() || call.has(kFills));
+  };
+  return are_too_many(value.uses()) || value.uses().any([&](ir::Use use) {
+    return !use.is_in_assertion() && !(use.is<ir::Call>() && only_fills(*use.as<ir::Call>()));
   });
 }
 
@@ -58,16 +62,24 @@ bool feeds_only_assertions(ir::Node reader) {
   return std::all_of(uses.begin(), uses.end(), [](ir::Node use) { return use.is_in_assertion(); });
 }
 
+/// `assert enabled = true` is how to ask whether assertions run.
+bool asks_if_enabled(ir::Value stored, const Type& type) {
+  return stored.integer() == 1 && (!type.is_known() || type.primitive() == 'Z');
+}
+
 void check_store(ir::Store store, Context& context) {
   if (!store.is_in_assertion()) return;
-  // A pattern's variable lives only in the assertion, and `assert enabled = true` is how to ask whether they run.
+  // A pattern's variable lives only in the assertion.
   const std::vector<ir::Node> readers = store.direct_users();
-  if (store.stored().integer() == 1 || std::all_of(readers.begin(), readers.end(), feeds_only_assertions)) return;
+  if (asks_if_enabled(store.stored(), store.variable().type) ||
+      std::all_of(readers.begin(), readers.end(), feeds_only_assertions))
+    return;
   context.report(kAssigns, store).with("target", store.variable());
 }
 
 void check_field_write(ir::PutField write, Context& context) {
   if (!write.is_in_assertion() || serves_assertions(write.target(), context.facts())) return;
+  if (asks_if_enabled(write.stored(), write.field().type())) return;
   context.report(kAssigns, write).with("target", write.field());
 }
 

@@ -56,9 +56,16 @@ int count_changes(ir::Value object, ir::Value view, int depth) {
   return changes;
 }
 
+bool asks_for_collection(ir::Call call) { return call.has(kForcesCollection); }
+
+/// Does the method ask for one, itself or through a helper?
 struct GarbageCollection {
   GarbageCollection(const ir::Graph& graph, const Facts& /*facts*/)
-      : is_forced(graph.nodes<ir::Call>().any([](ir::Call call) { return call.has(kForcesCollection); })) {}
+      : is_forced(graph.nodes<ir::Call>().any([](ir::Call call) {
+          const ir::Graph* helper =
+              call.target() != nullptr && call.target()->is_input() ? call.target()->body() : nullptr;
+          return asks_for_collection(call) || (helper != nullptr && helper->nodes<ir::Call>().any(asks_for_collection));
+        })) {}
   bool is_forced;
 };
 

@@ -12,12 +12,15 @@ constexpr RuleId kIgnoredCopy{"RV_RETURN_VALUE_IGNORED_INFERRED"};
 constexpr RuleId kNoSideEffect{"RV_RETURN_VALUE_IGNORED_NO_SIDE_EFFECT"};
 constexpr RuleId kExceptionNotThrown{"RV_EXCEPTION_NOT_THROWN"};
 
+constexpr ClassName kThrowable{"java.lang.Throwable"};
 constexpr MethodPattern kSetCause{"java.lang.Throwable+#initCause"};
 constexpr Trait kResultMatters{"result-matters"};
 constexpr Trait kResultUsuallyMatters{"result-usually-matters"};
 constexpr Trait kResultIsOptional{"result-is-optional"};
 constexpr Trait kMayServeAsCheck{"may-serve-as-check"};
-constexpr Trait kMayServeAsPause{"may-serve-as-pause"};
+constexpr Trait kMayServeAsSignal{"may-serve-as-signal"};
+constexpr Trait kGivesPermit{"gives-permit"};
+constexpr Trait kExpectsException{"expects-exception"};
 constexpr Trait kReportsStatus{"reports-status"};
 constexpr Trait kReportsMinorStatus{"reports-minor-status"};
 constexpr Trait kTidiesWhenRead{"tidies-when-read"};
@@ -61,7 +64,7 @@ bool returns_changed_copy(const Method& method, const Facts& facts) {
 
 // A helper that also logs or stores the exception may be called for that.
 bool only_builds_exception(const Method& method, const Facts& facts) {
-  const ir::Graph* body = method.is_input() && method.result().is_a("java.lang.Throwable") ? method.body() : nullptr;
+  const ir::Graph* body = method.is_input() && method.result().is_a(kThrowable) ? method.body() : nullptr;
   if (body == nullptr || body->has<ir::PutField>() || body->has<ir::Throw>() || !body->has<ir::New>()) return false;
   return body->nodes<ir::Call>().all(
       [&](ir::Call call) { return call.is_constructor() || facts.likely_summary(call).has(Behaviour::kPure); });
@@ -139,18 +142,34 @@ std::optional<Verdict> judge_by_code(ir::Call call, const Method& target, const 
   return Verdict{&kNoSideEffect, is_doubtful ? Confidence::kLow : Confidence::kMedium};
 }
 
-// The loop tests its own condition again, whether or not the time ran out.
-bool is_pause_in_loop(ir::Call call) { return call.has(kMayServeAsPause) && call.block().loop(); }
+// Waiting for a signal, or clearing one, needs no answer. A `finally` that gives the permit back does.
+bool may_serve_as_signal(ir::Call call) {
+  const auto gives_back = [&](ir::Call other) {
+    return other.has(kGivesPermit) && other.is_copied() && is_same_place(other.operand(0), call.operand(0));
+  };
+  return call.has(kMayServeAsSignal) && !call.graph().nodes<ir::Call>().any(gives_back);
+}
+
+// The constructor of an exception may mark its subject as failed.
+bool changes_own_argument(ir::Call creation, const Facts& facts) {
+  const Summary summary = facts.summary(creation);
+  for (std::size_t i = 1; i < creation.operand_count(); ++i) {
+    const Class* type = creation.callee().parameter(i - 1).resolved();
+    const bool is_subject = type != nullptr && type->is_input() && !type->is_enum() && !type->is_a(kThrowable);
+    if (is_subject && summary.has(Effect::kModifies, i)) return true;
+  }
+  return false;
+}
 
 std::optional<Verdict> judge(ir::Call call, const Facts& facts) {
-  if (call.is_constructor() && call.callee().owner().is_a("java.lang.Throwable")) {
-    return Verdict{&kExceptionNotThrown, Confidence::kHigh};
+  if (call.is_constructor() && call.callee().owner().is_a(kThrowable)) {
+    return Verdict{&kExceptionNotThrown, changes_own_argument(call, facts) ? Confidence::kLow : Confidence::kHigh};
   }
   const Method* target = call.target();
   const ResultContract contract = target != nullptr ? result_contract(*target, facts) : ResultContract::kNone;
   if (contract == ResultContract::kMayBeIgnored) return std::nullopt;
   if (const auto verdict = judge_by_model(call.callee()))
-    return is_pause_in_loop(call) ? Verdict{verdict->rule, Confidence::kLow} : verdict;
+    return may_serve_as_signal(call) ? Verdict{verdict->rule, Confidence::kLow} : verdict;
   if (contract != ResultContract::kNone && call.exact_target() != nullptr && is_placeholder(*call.exact_target()))
     return Verdict{&kIgnored, Confidence::kLow};
   if (contract != ResultContract::kNone) return judge_by_annotation(contract, facts.likely_summary(call));
@@ -183,11 +202,11 @@ void check_dropped_chain(ir::Call call, Context& context) {
 // `names.forEach(String::trim)`
 void check_reference_as_procedure(ir::Lambda reference, Context& context) {
   const MethodRef& callee = reference.implementation();
-  const bool makes_exception = callee.is_constructor() && callee.owner().is_a("java.lang.Throwable");
+  const bool makes_exception = callee.is_constructor() && callee.owner().is_a(kThrowable);
   if ((callee.result().is_void() && !makes_exception) || reference.body() != nullptr) return;
   const Class* type = reference.interface_type().resolved();
   const Method* implemented = type != nullptr ? type->find_method(reference.interface_method()) : nullptr;
-  if (implemented == nullptr || !implemented->result().is_void() || type->has(Trait("expects-exception"))) return;
+  if (implemented == nullptr || !implemented->result().is_void() || type->has(kExpectsException)) return;
 
   auto verdict = makes_exception ? Verdict{&kExceptionNotThrown, Confidence::kHigh} : judge_by_model(callee);
   if (!verdict && callee.target() != nullptr &&

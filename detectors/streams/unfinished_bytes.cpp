@@ -9,6 +9,8 @@ constexpr RuleId kNotFlipped{"BUFFER_NOT_FLIPPED"};
 
 constexpr Trait kHoldsBackOutput{"holds-back-output"};
 constexpr MethodPattern kTakeBytes{"java.io.ByteArrayOutputStream#toByteArray|toString"};
+constexpr MethodPattern kWrite{"*#write*|newLine"};
+constexpr MethodPattern kAllocate{"java.nio.ByteBuffer#allocate*"};
 constexpr Trait kFillsBuffer{"fills-buffer"};
 constexpr Trait kEmptiesBuffer{"empties-buffer"};
 
@@ -19,7 +21,7 @@ bool holds_back(ir::Value wrapper, ir::Call creation, ir::Call reading) {
   for (const ir::Node use : wrapper.uses()) {
     if (use == creation || use.is_generated() || reading.dominates(use)) continue;
     const auto call = use.as<ir::Call>();
-    if (!call || call->is_static() || call->operand(0) != wrapper || !call->matches("*#write*|newLine")) return false;
+    if (!call || call->is_static() || call->operand(0) != wrapper || !call->matches(kWrite)) return false;
     is_written = true;
   }
   // The generated `close` of a `try` that has ended.
@@ -50,7 +52,7 @@ bool takes_as(Trait trait, ir::Call call, ir::Value buffer) {
 void check_emptied_buffer(ir::Call reading, Context& context) {
   const auto buffer =
       reading.has(kEmptiesBuffer, MethodTrait::kReceiver) ? reading.receiver() : argument_with(reading, kEmptiesBuffer);
-  if (!buffer || !buffer->is_result_of("java.nio.ByteBuffer#allocate*") || are_too_many(buffer->uses())) return;
+  if (!buffer || !buffer->is_result_of(kAllocate) || are_too_many(buffer->uses())) return;
   std::optional<ir::Call> filling;
   for (const ir::Node use : buffer->uses()) {
     if (use == reading) break;

@@ -20,6 +20,7 @@ constexpr RuleId kUsesNewline{"VA_FORMAT_STRING_USES_NEWLINE"};
 
 /// The last two operands are a format and its arguments.
 constexpr Trait kFormats{"formats"};
+constexpr Trait kFormatsOnlyAsText{"formats-only-as-text"};
 constexpr int kDeepestHelper = 3;
 
 bool takes_text_and_objects(const MethodRef& callee) {
@@ -55,7 +56,7 @@ bool cannot_convert(const FormatSpecifier& specifier, const Type& type) {
   if (type.is_array()) return true;
   const Class* known = type.resolved();
   if (known == nullptr || !known->is_complete() || known->has(*accepted) || known->is("java.lang.Object")) return false;
-  if (known->is_interface()) return known->has(Trait("formats-only-as-text"));
+  if (known->is_interface()) return known->has(kFormatsOnlyAsText);
   // `Number` may be any of the boxes, and a subclass of any open class may be a `TemporalAccessor`.
   return !known->is("java.lang.Number") && (known->is_final() || specifier.conversion != 't');
 }

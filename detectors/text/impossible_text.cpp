@@ -3,6 +3,8 @@
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 
+#include "string_length.hpp"
+
 namespace jscan::detectors {
 namespace {
 
@@ -12,13 +14,18 @@ constexpr RuleId kLookupForParsing{"PROPERTY_LOOKUP_FOR_PARSING"};
 
 constexpr MethodPattern kEquals{"java.lang.String#equals|contentEquals|equalsIgnoreCase(*)"};
 constexpr MethodPattern kSearch{"java.lang.String#contains|startsWith|endsWith|indexOf|lastIndexOf(*, ..)"};
+constexpr MethodPattern kShortens{"java.lang.String#trim|strip|substring"};
+constexpr MethodPattern kToLowerCase{"java.lang.String#toLowerCase"};
+constexpr MethodPattern kToUpperCase{"java.lang.String#toUpperCase"};
+constexpr MethodPattern kSubstring{"java.lang.String#substring(int, int)"};
 constexpr Trait kReadsPropertyAsValue{"reads-property-as-value"};
+constexpr Trait kReturnsSetting{"returns-setting"};
 
 // Does `constant` have a letter that the conversion which gave `text` leaves none of?
 bool has_other_case(ir::Value text, std::string_view constant) {
-  const ir::Value converted = receiver_behind(text, "java.lang.String#trim|strip|substring").value_or(text);
-  const bool is_lower = converted.is_result_of("java.lang.String#toLowerCase");
-  if (!is_lower && !converted.is_result_of("java.lang.String#toUpperCase")) return false;
+  const ir::Value converted = receiver_behind(text, kShortens).value_or(text);
+  const bool is_lower = converted.is_result_of(kToLowerCase);
+  if (!is_lower && !converted.is_result_of(kToUpperCase)) return false;
   return std::any_of(constant.begin(), constant.end(), [&](char letter) {
     return is_lower ? letter >= 'A' && letter <= 'Z' : letter >= 'a' && letter <= 'z';
   });
@@ -31,7 +38,7 @@ void check_case(ir::Value text, ir::Value constant, ir::Call call, Context& cont
 }
 
 std::optional<std::int64_t> length_of_substring(ir::Value text) {
-  const auto cut = producer(text, "java.lang.String#substring(int, int)");
+  const auto cut = producer(text, kSubstring);
   if (!cut) return std::nullopt;
   const auto start = cut->argument(0).integer();
   const auto end = cut->argument(1).integer();
@@ -43,11 +50,8 @@ std::optional<std::int64_t> length_of_substring(ir::Value text) {
 void check_length(ir::Value text, ir::Value constant, ir::Call call, Context& context) {
   const auto letters = constant.string();
   const auto length = letters ? length_of_substring(text) : std::nullopt;
-  if (!length) return;
-  // In modified UTF-8 each `char` has one byte that is no continuation.
-  const auto wanted = std::count_if(letters->begin(), letters->end(),
-                                    [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; });
-  if (wanted != *length) context.report(kLengthMismatch, call).with("length", *length).with("constant", constant);
+  if (length && length_in_chars(*letters) != *length)
+    context.report(kLengthMismatch, call).with("length", *length).with("constant", constant);
 }
 
 void check_equality(ir::Call call, Context& context) {
@@ -75,7 +79,7 @@ void check_property_name(ir::Call call, Context& context) {
   const auto text = name.string();
   const bool is_value = text ? *text == "true" || *text == "false" ||
                                    (!text->empty() && text->find_first_not_of("-0123456789") == std::string_view::npos)
-                             : name.is_result_of(Trait("returns-setting"));
+                             : name.is_result_of(kReturnsSetting);
   if (is_value) context.report(kLookupForParsing, call).with("callee", call.callee()).with("value", name);
 }
 

@@ -14,6 +14,9 @@ constexpr RuleId kBadReplacement{"BAD_REPLACEMENT_STRING"};
 
 constexpr MethodPattern kAskForMatch{"java.util.regex.Matcher#group|start|end"};
 constexpr MethodPattern kNewMatcher{"java.util.regex.Pattern#matcher"};
+constexpr MethodPattern kCompile{"java.util.regex.Pattern#compile(java.lang.String, ..)"};
+constexpr MethodPattern kUsePattern{"java.util.regex.Matcher#usePattern"};
+constexpr MethodPattern kGroupCount{"java.util.regex.Matcher#groupCount"};
 constexpr Trait kReplacement{"replacement"};
 
 // The groups of the pattern that `call` works with, if they are known.
@@ -22,12 +25,11 @@ std::optional<RegexSyntax> groups_of(ir::Call call, const Facts& facts) {
   if (call.callee().owner().is("java.lang.String")) {
     regex = call.argument(0).string();
   } else if (const auto pattern = receiver_behind(call.receiver(), kNewMatcher)) {
-    const auto compiling =
-        producer(initial_value(*pattern, facts), "java.util.regex.Pattern#compile(java.lang.String, ..)");
+    const auto compiling = producer(initial_value(*pattern, facts), kCompile);
     const bool is_plain =
         compiling && (compiling->argument_count() == 1 || keeps_regex_syntax(compiling->argument(1).integer()));
     const auto swaps_pattern = [](ir::Node use) {
-      return use.is<ir::Call>() && use.as<ir::Call>()->matches("java.util.regex.Matcher#usePattern");
+      return use.is<ir::Call>() && use.as<ir::Call>()->matches(kUsePattern);
     };
     if (is_plain && !are_too_many(call.operand(0).uses()) && !call.operand(0).uses().any(swaps_pattern))
       regex = compiling->argument(0).string();
@@ -48,9 +50,8 @@ void report_missing(std::string_view group, ir::Call call, Context& context) {
 
 // Code that serves several patterns asks how many groups there are.
 bool asks_for_count(ir::Value matcher) {
-  return matcher.uses().any([](ir::Node use) {
-    return use.is<ir::Call>() && use.as<ir::Call>()->matches("java.util.regex.Matcher#groupCount");
-  });
+  return matcher.uses().any(
+      [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->matches(kGroupCount); });
 }
 
 void check_group(ir::Call call, Context& context) {

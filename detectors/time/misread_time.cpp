@@ -12,6 +12,8 @@ constexpr RuleId kUnknownZone{"UNKNOWN_TIME_ZONE"};
 constexpr MethodPattern kSetField{"java.util.Calendar+#set(int, int)"};
 constexpr MethodPattern kNanoTime{"java.lang.System#nanoTime()"};
 constexpr MethodPattern kNanosOfDuration{"java.time.Duration#getNano()"};
+constexpr MethodPattern kReadWholeDuration{"java.time.Duration#getSeconds|to*|isZero|withNanos|minus*"};
+constexpr MethodPattern kMeasureDuration{"java.time.Duration#between"};
 constexpr MethodPattern kFindZone{"java.util.TimeZone#getTimeZone(java.lang.String)"};
 constexpr Trait kReadsWallClock{"reads-wall-clock"};
 
@@ -45,8 +47,7 @@ void check_comparison(ir::Branch comparison, Context& context) { check_clocks(co
 
 struct DurationCalls {
   DurationCalls(const ir::Graph& graph, const Facts& /*facts*/)
-      : reads_whole(graph.nodes<ir::Call>().any(
-            [](ir::Call call) { return call.matches("java.time.Duration#getSeconds|to*|isZero|withNanos|minus*"); })) {}
+      : reads_whole(graph.nodes<ir::Call>().any([](ir::Call call) { return call.matches(kReadWholeDuration); })) {}
 
   bool reads_whole;
 };
@@ -59,7 +60,7 @@ void check_nanos(ir::Call call, Context& context) {
       (call.operand(0).field() != nullptr && call.uses().any([](ir::Node use) { return use.is<ir::Return>(); }));
   if (is_passed_on || context.analysis<DurationCalls>().reads_whole) return;
   // Code that takes a given duration apart may leave the seconds to another method.
-  const bool is_measured = call.operand(0).is_result_of("java.time.Duration#between");
+  const bool is_measured = call.operand(0).is_result_of(kMeasureDuration);
   context.report(kNanosAlone, call)
       .with("duration", call.operand(0))
       .confidence(is_measured ? Confidence::kMedium : Confidence::kLow);

@@ -20,6 +20,9 @@ constexpr Trait kTimeUnit{"time-unit"};
 constexpr MethodPattern kUnitsBetween{"java.time.temporal.TemporalUnit+#between"};
 constexpr MethodPattern kDurationBetween{"java.time.Duration#between"};
 constexpr MethodPattern kAddAmount{"java.time.temporal.Temporal+#plus|minus(java.time.temporal.TemporalAmount)"};
+constexpr MethodPattern kPartOfDuration{"java.time.Duration#get"};
+constexpr MethodPattern kPartOfPeriod{"java.time.Period#get"};
+constexpr MethodPattern kOfPattern{"java.time.format.DateTimeFormatter#ofPattern(java.lang.String, ..)"};
 constexpr MethodPattern kFormatSelf{"java.time.temporal.TemporalAccessor+#format(java.time.format.DateTimeFormatter)"};
 constexpr MethodPattern kFormatOther{"java.time.format.DateTimeFormatter#format(java.time.temporal.TemporalAccessor)"};
 
@@ -59,6 +62,19 @@ constexpr std::array kUnits{
     Need{" MONTHS ", kCountsMonths},
     Need{" YEARS DECADES CENTURIES MILLENNIA ERAS ", kCountsYears},
     Need{" FOREVER ", Trait("counts-forever")},
+};
+
+/// The unit in which the amounts from a factory are added.
+struct Amount {
+  MethodPattern factory;
+  std::string_view unit;
+};
+
+constexpr std::array kAmounts{
+    Amount{"java.time.Duration#of*", "SECONDS"},
+    Amount{"java.time.Period#ofDays|ofWeeks", "DAYS"},
+    Amount{"java.time.Period#ofMonths", "MONTHS"},
+    Amount{"java.time.Period#ofYears", "YEARS"},
 };
 
 bool lists(std::string_view names, std::string_view name) {
@@ -102,8 +118,8 @@ void check_conversion(ir::Call call, Context& context) {
 }
 
 bool refuses_unit(ir::Call call, const Type& type, std::string_view unit) {
-  if (call.matches("java.time.Duration#get")) return !lists(" NANOS SECONDS ", unit);
-  if (call.matches("java.time.Period#get")) return !lists(" DAYS MONTHS YEARS ", unit);
+  if (call.matches(kPartOfDuration)) return !lists(" NANOS SECONDS ", unit);
+  if (call.matches(kPartOfPeriod)) return !lists(" DAYS MONTHS YEARS ", unit);
   if (call.callee().name() == "truncatedTo") return unit != "DAYS" && !lists(kUnits[0].names, unit);
   return lacks(type, kUnits, unit);
 }
@@ -128,12 +144,11 @@ void check_distance(ir::Call call, Context& context) {
 void check_amount(ir::Call call, Context& context) {
   const auto made = initial_value(call.argument(0), context.facts()).call();
   if (!made || !made->is_static() || made->argument_count() != 1 || made->argument(0).integer() == 0) return;
-  std::string_view unit;
-  if (made->matches("java.time.Duration#of*")) unit = "SECONDS";
-  if (made->matches("java.time.Period#ofDays|ofWeeks")) unit = "DAYS";
-  if (made->matches("java.time.Period#ofYears")) unit = "YEARS";
+  const auto* const amount =
+      std::ranges::find_if(kAmounts, [&](const Amount& one) { return made->matches(one.factory); });
+  if (amount == kAmounts.end()) return;
   const Type type = call.operand(0).type();
-  if (made->matches("java.time.Period#ofMonths")) unit = "MONTHS";
+  const std::string_view unit = amount->unit;
   if (lacks(type, kUnits, unit)) report_missing(kUnsupportedUnit, type, unit, call, context);
 }
 
@@ -141,7 +156,7 @@ void check_formatted(ir::Call call, Context& context) {
   if (call.is_static()) return;
   const bool formats_self = call.matches(kFormatSelf);
   const ir::Value formatter = initial_value(call.operand(formats_self ? 1 : 0), context.facts());
-  const auto made = producer(formatter, "java.time.format.DateTimeFormatter#ofPattern(java.lang.String, ..)");
+  const auto made = producer(formatter, kOfPattern);
   const auto pattern = made ? made->argument(0).string() : std::nullopt;
   if (!pattern) return;
   const DateLetters letters(*pattern);

@@ -1,9 +1,13 @@
+// `==` on strings, on boxes, and on objects that cannot be the same.
 #include <algorithm>
-#include <unordered_set>
+#include <vector>
 
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/generics.hpp>
 #include <jscan/analysis/named_constants.hpp>
+#include <jscan/analysis/string_identity.hpp>
 #include <jscan/analysis/types.hpp>
+#include <jscan/analysis/value_flow.hpp>
 #include <jscan/detector.hpp>
 #include <jscan/ir/nearby.hpp>
 
@@ -18,52 +22,14 @@ constexpr RuleId kBooleans{"RC_REF_COMPARISON_BAD_PRACTICE_BOOLEAN"};
 constexpr RuleId kUnrelated{"EC_UNRELATED_TYPES_USING_POINTER_EQUALITY"};
 constexpr ClassName kString{"java.lang.String"};
 constexpr Trait kWrapsPrimitive{"wraps-primitive"};
-constexpr Trait kReturnsInterned{"returns-interned"};
 constexpr Trait kUsuallyInterned{"usually-returns-interned"};
-constexpr Trait kReturnsNewText{"returns-new-text"};
-constexpr MethodPattern kIntern{"java.lang.String#intern()"};
-constexpr std::size_t kMostPlaces = 32;
 constexpr std::size_t kMostUses = 256;
-
-template <class Range, class Test>
-bool all_of_few(const Range& range, Test test) {
-  return !range.empty() && range.size() <= kMostPlaces && std::all_of(range.begin(), range.end(), test);
-}
 
 std::vector<ir::Value> sources_of(ir::Value value) { return ir::few_sources(value).value_or(std::vector<ir::Value>()); }
 
 bool is_named_constant(ir::Value value) {
   const Field* field = value.field() != nullptr ? value.field()->target() : nullptr;
   return field != nullptr && field->is_static() && field->is_final();
-}
-
-bool is_plainly_interned(ir::Value value) {
-  return all_of_few(sources_of(value),
-                    [](ir::Value one) { return one.is_constant() || one.is_result_of(kReturnsInterned); });
-}
-
-bool holds_only_interned(const Field& field, const Facts& facts) {
-  const std::span<const ir::FieldAccess> accesses = facts.accesses(field);
-  if ((!field.is_final() && field.is_exported()) || accesses.size() > kMostUses) return false;
-  std::vector<ir::Value> stored;
-  for (const ir::FieldAccess access : accesses) {
-    if (const auto write = access.as<ir::PutField>()) stored.push_back(write->stored());
-  }
-  return all_of_few(stored, is_plainly_interned);
-}
-
-/// Also where a field or the parameter of a private method gets nothing else.
-bool is_interned(ir::Value value, const Facts& facts) {
-  if (const FieldRef* field = value.field()) {
-    return field->target() != nullptr && holds_only_interned(*field->target(), facts);
-  }
-  if (value.is<ir::Parameter>() && value.method().is_private()) {
-    return all_of_few(facts.callers(value.method()), [&](ir::Node caller) {
-      return caller.is<ir::Call>() && value.id() < caller.operand_count() &&
-             is_plainly_interned(caller.operand(value.id()));
-    });
-  }
-  return is_plainly_interned(value);
 }
 
 /// `a == b || a.equals(b)`, or `compareTo` and the like in place of `equals`.
@@ -105,43 +71,25 @@ bool leads_to_null_test(ir::Branch branch) {
   return tested && (tested->same_as(branch.left()) || tested->same_as(branch.right()));
 }
 
+/// `a != null ? a.equals(b) : a == b`: the comparison is a null test.
+bool follows_null_result(ir::Branch branch) {
+  const auto is_same = [](ir::Value one, ir::Value other) {
+    const auto getter = one.as<ir::Call>();
+    if (!getter || !other.is<ir::Call>() || getter->is_static() || getter->argument_count() != 0) {
+      return is_same_place(one, other);
+    }
+    return &getter->callee() == &other.as<ir::Call>()->callee() && is_same_place(one.operand(0), other.operand(0));
+  };
+  const auto entry = branch.block().in().only();
+  const auto test = entry ? entry->condition() : std::nullopt;
+  return test && test->right.is_null() && test->relation == ir::Relation::kEqual &&
+         branch.operands().any([&](ir::Value side) { return is_same(side, test->left); });
+}
+
 bool may_mean_identity(ir::Branch branch) {
   return is_made_from(branch.left(), branch.right()) || is_made_from(branch.right(), branch.left()) ||
          leads_to_null_test(branch);
 }
-
-/// The literals that the inputs pass, store or return, so that a variable may hold that very object.
-class CirculatingStrings {
- public:
-  explicit CirculatingStrings(const Facts& facts) {
-    for (const Class* type : facts.program().classes()) {
-      for (const Method& method : type->methods()) {
-        if (method.body() != nullptr) add(*method.body());
-      }
-    }
-  }
-
-  bool contains(std::string_view text) const { return texts_.contains(text); }
-  /// Do the inputs intern strings themselves, as a parser's table of symbols does?
-  bool are_interned() const { return are_interned_; }
-
- private:
-  void add(const ir::Graph& graph) {
-    const auto passes_on = [](ir::Node use) {
-      // `equals`, `startsWith` and the like only look at it.
-      if (const auto call = use.as<ir::Call>())
-        return call->kind() != ir::Kind::kInt || !call->callee().owner().type().is(kString);
-      return !use.is<ir::Branch>() && !use.is<ir::Concat>();
-    };
-    for (const ir::Constant constant : graph.nodes<ir::Constant>()) {
-      if (const auto text = constant.value().string(); text && constant.uses().any(passes_on)) texts_.insert(*text);
-    }
-    are_interned_ = are_interned_ || graph.nodes<ir::Call>().any([](ir::Call call) { return call.matches(kIntern); });
-  }
-
-  std::unordered_set<std::string_view> texts_;
-  bool are_interned_ = false;
-};
 
 /// A class that keeps comparing strings by identity may work with interned ones throughout.
 struct IdentityHabit {
@@ -162,34 +110,66 @@ struct IdentityHabit {
   bool holds;
 };
 
+/// Is there a constant with that text, which may serve as a marker for `other`?
+bool may_be_marker(ir::Value literal, ir::Value other, Context& context) {
+  const std::string_view text = *literal.string();
+  const Class& scope = other.field() != nullptr ? other.field()->owner() : context.current_class();
+  const bool is_in_scope = count_names_in_scope(literal, scope) != 0;
+  // Any large program has a name for the empty string. A library's constant is what the library passes.
+  if (text.empty() || !context.facts().get<NamedConstants>().contains(literal)) return is_in_scope;
+  // One that the program never hands out is a marker only for its callers, and then starts like no real text.
+  const bool is_odd = static_cast<unsigned char>(text.front()) < ' ' || text.starts_with("\xC0\x80");
+  return is_odd || !other.is<ir::Parameter>() || context.class_analysis<IdentityHabit>().holds ||
+         context.facts().get<CirculatingStrings>().contains(text);
+}
+
+bool is_passed_around(ir::Value literal, const Facts& facts) {
+  return !literal.string()->empty() && facts.get<CirculatingStrings>().contains(*literal.string());
+}
+
+/// Several such comparisons may be one mistake made several times. Not so where the program shares its strings.
+bool works_with_symbols(ir::Value literal, ir::Value other, Context& context) {
+  if (!context.class_analysis<IdentityHabit>().holds) return false;
+  const bool is_given =
+      other.is<ir::Parameter>() || (other.is<ir::ArrayLoad>() && other.operand(0).is<ir::Parameter>());
+  return is_passed_around(literal, context.facts()) ||
+         (!is_given && context.facts().get<CirculatingStrings>().are_interned());
+}
+
+/// A literal, or what a library's getter gives, which is often one of that library's constants.
+bool may_be_shared(const Origin& origin) {
+  const auto call = origin.value.as<ir::Call>();
+  return origin.value.is_constant() ||
+         (call && call->argument_count() == 0 && call->callee().owner().origin() != Class::Origin::kJdk);
+}
+
 /// May `other` be the very object that `literal` is, by a convention of the code?
 bool may_be_that_literal(ir::Value literal, ir::Value other, Context& context) {
-  const std::optional<std::string_view> text = literal.string();
-  if (!text) return false;
-  const std::vector<ir::Value> origins = sources_of(other);
-  const auto is_that = [&](ir::Value one) { return one.string() == text || one.is_result_of(kUsuallyInterned); };
-  if (std::any_of(origins.begin(), origins.end(), is_that)) return true;
-  if (text->empty() || other.is_result_of(kReturnsNewText)) return false;
+  if (may_be_marker(literal, other, context) || works_with_symbols(literal, other, context)) return true;
+  // The callers of an exported method are not all there to see.
+  if (other.is<ir::Parameter>() && other.method().is_exported()) return false;
+  const std::vector<Origin> origins = origins_of(other, context.facts());
+  const auto is_that = [&](const Origin& origin) {
+    return origin.value.string() == literal.string() || origin.value.is_result_of(kUsuallyInterned);
+  };
+  if (std::ranges::any_of(origins, is_that)) return true;
+  // A field may be set by callers that are not seen.
+  if (other.field() == nullptr && std::ranges::all_of(origins, may_be_shared)) return true;
+
   const auto is_own = [](ir::Value one) {
     const MemberRef* member = one.is<ir::Call>() ? &one.call()->callee() : static_cast<const MemberRef*>(one.field());
     return member != nullptr && member->owner().is_input();
   };
-  const bool is_habit = context.class_analysis<IdentityHabit>().holds;
-  const bool comes_from_program = std::ranges::any_of(origins, is_own);
-  if (!is_habit && !comes_from_program) return false;
-  const auto& circulating = context.facts().get<CirculatingStrings>();
-  return circulating.contains(*text) || (circulating.are_interned() && is_habit && comes_from_program);
+  return std::ranges::any_of(sources_of(other), is_own) && is_passed_around(literal, context.facts());
 }
 
-/// A literal that is no marker, or a string that was just made and so is identical to nothing.
-bool is_surely_wrong(ir::Value value, const Facts& facts) {
-  if (const std::optional<std::string_view> text = value.string()) {
-    if (text->empty() || !facts.get<NamedConstants>().contains(value)) return true;
-    // A constant that starts like no real text is a marker, also if only other programs pass it.
-    const bool is_odd = static_cast<unsigned char>(text->front()) < ' ' || text->starts_with("\xC0\x80");
-    return !is_odd && !facts.get<CirculatingStrings>().contains(*text);
-  }
-  return value.is<ir::Concat>() || value.is<ir::New>() || value.is_result_of(kReturnsNewText);
+/// Do the callers pass one string, on some path, for both of these parameters?
+bool is_passed_twice(ir::Value one, ir::Value other, const Facts& facts) {
+  const std::vector<Origin> others = origins_of(other, facts);
+  return std::ranges::any_of(origins_of(one, facts), [&](const Origin& origin) {
+    return !origin.value.is_constant() &&
+           std::ranges::any_of(others, [&](const Origin& second) { return second.value == origin.value; });
+  });
 }
 
 /// Does the method give the comparison's answer as its own?
@@ -207,21 +187,34 @@ bool is_returned(ir::Branch branch) {
 
 /// Two strings that come from the callers, or whose comparison is all that the callers get, stand for their text.
 bool is_about_text(ir::Branch branch, Context& context) {
-  const auto may_be_marker = [&](ir::Value side) {
+  const auto may_be_interned = [&](ir::Value side) {
     // Another class may keep only interned names in its fields.
     const bool is_foreign = side.field() != nullptr && side.field()->target() != nullptr &&
                             &side.field()->target()->owner() != &context.current_class();
     return is_foreign || is_named_constant(side) || is_interned(side, context.facts());
   };
-  if (branch.operands().any(may_be_marker) || context.class_analysis<IdentityHabit>().holds) return false;
+  if (branch.operands().any(may_be_interned) || context.class_analysis<IdentityHabit>().holds) return false;
+  const bool are_parameters = branch.left().is<ir::Parameter>() && branch.right().is<ir::Parameter>();
+  if (are_parameters && is_passed_twice(branch.left(), branch.right(), context.facts())) return false;
   if (is_returned(branch)) return true;
   // Where identical strings only give an answer or leave, the test saves the work of comparing them.
   const bool acts_on_it =
       branch.when_equal().to().in().only() && branch.when_equal().to().nodes().any([](ir::Node node) {
         return node.is<ir::Call>() || node.is<ir::PutField>();
       });
-  return branch.left().is<ir::Parameter>() && branch.right().is<ir::Parameter>() && !branch.method().is_private() &&
-         acts_on_it;
+  return are_parameters && !branch.method().is_private() && acts_on_it;
+}
+
+/// Strings are often compared by identity on purpose, so it takes a sign that their text was meant.
+Confidence confidence_in_strings(ir::Branch branch, Context& context) {
+  if (may_mean_identity(branch)) return Confidence::kLow;
+  if (branch.operands().any(is_new_text)) return Confidence::kHigh;
+  for (const std::size_t side : {0U, 1U}) {
+    if (!branch.operand(side).string()) continue;
+    const bool may_match = may_be_that_literal(branch.operand(side), branch.operand(1 - side), context);
+    return may_match ? Confidence::kLow : Confidence::kHigh;
+  }
+  return is_about_text(branch, context) ? Confidence::kMedium : Confidence::kLow;
 }
 
 Report report(const RuleId& rule, ir::Branch branch, const Type& type, Context& context) {
@@ -231,20 +224,13 @@ Report report(const RuleId& rule, ir::Branch branch, const Type& type, Context& 
 void check_strings(ir::Branch branch, const Type& type, bool is_other_untyped, Context& context) {
   const ir::Value left = branch.left();
   const ir::Value right = branch.right();
-  if ((is_interned(left, context.facts()) && is_interned(right, context.facts())) || is_short_cut(branch)) return;
+  if (is_interned(left, context.facts()) && is_interned(right, context.facts())) return;
   const bool has_parameter = left.is<ir::Parameter>() || right.is<ir::Parameter>();
-  const Report finding = report(has_parameter ? kStringParameter : kStrings, branch, type, context);
-
-  // Two strings of unknown origin, or a string and a named constant, are often meant to be one object.
-  const bool is_plain = is_surely_wrong(left, context.facts()) || is_surely_wrong(right, context.facts());
-  const bool is_likely = (is_plain || is_about_text(branch, context)) && !is_other_untyped &&
-                         !may_mean_identity(branch) && !may_be_that_literal(left, right, context) &&
-                         !may_be_that_literal(right, left, context);
-  finding.confidence(!is_likely ? Confidence::kLow : is_plain ? Confidence::kHigh : Confidence::kMedium);
+  report(has_parameter ? kStringParameter : kStrings, branch, type, context)
+      .confidence(is_other_untyped ? Confidence::kLow : confidence_in_strings(branch, context));
 }
 
 void check_boxes(ir::Branch branch, const Type& type, bool is_other_untyped, Context& context) {
-  if (is_short_cut(branch)) return;
   if (type.is("java.lang.Boolean")) {
     report(kBooleans, branch, type, context);
   } else if (is_named_constant(branch.left()) || is_named_constant(branch.right())) {
@@ -276,9 +262,10 @@ void check_comparison(ir::Branch branch, Context& context) {
   const Type left_type = is_object(one.type) ? generic_type_at(left, branch).type : one.type;
   const Type right_type = is_object(other.type) ? generic_type_at(right, branch).type : other.type;
   const Type& type = is_value_type(left_type) ? left_type : right_type;
+  if (!is_value_type(type) || is_short_cut(branch) || follows_null_result(branch)) return;
   if (type.is(kString)) {
     check_strings(branch, type, left_type != right_type, context);
-  } else if (is_value_type(type)) {
+  } else {
     check_boxes(branch, type, left_type != right_type, context);
   }
 }

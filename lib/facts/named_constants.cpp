@@ -15,18 +15,20 @@ std::optional<std::int64_t> number_in(const Field& field) {
   return is_whole ? std::optional(pool.integer(index)) : std::nullopt;
 }
 
+std::optional<std::string_view> text_in(const Field& field) {
+  const classfile::ConstantPool& pool = field.owner().file().pool;
+  const unsigned index = field.constant_index();
+  return pool.tag(index) == Tag::kString ? std::optional(pool.text(index, Tag::kString)) : std::nullopt;
+}
+
 }  // namespace
 
 NamedConstants::NamedConstants(const Facts& facts) {
   for (const Class* type : facts.program().classes()) {
-    const classfile::ConstantPool& pool = type->file().pool;
     for (const Field& field : type->fields()) {
-      const unsigned index = field.constant_index();
-      if (pool.tag(index) == Tag::kString) {
-        texts_.push_back(pool.text(index, Tag::kString));
-      } else if (const auto number = index != 0 ? number_in(field) : std::nullopt) {
-        numbers_.push_back(*number);
-      }
+      if (field.constant_index() == 0) continue;
+      if (const auto text = text_in(field)) texts_.push_back(*text);
+      if (const auto number = number_in(field)) numbers_.push_back(*number);
     }
   }
   std::sort(texts_.begin(), texts_.end());
@@ -39,8 +41,28 @@ bool NamedConstants::contains(ir::Value value) const {
   return number && std::binary_search(numbers_.begin(), numbers_.end(), *number);
 }
 
-bool declares_constant(const Class& type, std::int64_t number) {
-  return std::ranges::any_of(type.fields(), [&](const Field& field) { return number_in(field) == number; });
+std::size_t count_names_in_scope(ir::Value value, const Class& type) {
+  constexpr std::size_t kMostClasses = 32;
+  const auto text = value.string();
+  const auto number = value.integer();
+  if (!text && !number) return 0;
+  const auto has_value = [&](const Field& field) { return text ? text_in(field) == text : number_in(field) == number; };
+
+  std::vector<const Class*> scope{&type};
+  const auto add = [&](const Class* other) {
+    if (other != nullptr && scope.size() < kMostClasses && std::ranges::find(scope, other) == scope.end()) {
+      scope.push_back(other);
+    }
+  };
+  std::size_t count = 0;
+  for (std::size_t next = 0; next < scope.size(); ++next) {
+    const Class& current = *scope[next];
+    count += static_cast<std::size_t>(std::ranges::count_if(current.fields(), has_value));
+    add(current.outer());
+    add(current.superclass());
+    for (const Class* implemented : current.interfaces()) add(implemented);
+  }
+  return count;
 }
 
 }  // namespace jscan

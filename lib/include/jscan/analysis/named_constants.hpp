@@ -1,6 +1,7 @@
 // The constants that the inputs declare. The compiler copies each to its uses, where it looks like a literal.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,8 @@ class NamedConstants {
   std::vector<std::int64_t> numbers_;
 };
 
-/// Has the class itself a constant of a numeric type with that value?
-bool declares_constant(const Class& type, std::int64_t number);
+/// How many constants with that value can code in `type` name without a class? Those of the classes around it and of
+/// its supertypes count, wherever they are.
+std::size_t count_names_in_scope(ir::Value value, const Class& type);
 
 }  // namespace jscan

@@ -1,4 +1,7 @@
 // A remainder, an absolute value or an average that is taken to be non-negative, and is not.
+#include <algorithm>
+
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/ranges.hpp>
 #include <jscan/detector.hpp>
 
@@ -16,12 +19,18 @@ constexpr RuleId kOverflowingAverage{"IM_AVERAGE_COMPUTATION_COULD_OVERFLOW"};
 
 constexpr Trait kReturnsHashCode{"returns-hash-code"};
 constexpr Trait kReturnsRandomInteger{"returns-random-integer"};
+constexpr Trait kWraps{"wraps-primitive"};
 constexpr Trait kReturnsIdentityHash{"returns-identity-hash"};
 
-/// An object's identity hash is never negative on HotSpot, and may be on OpenJ9.
-bool is_identity_hash(ir::Value value) {
-  const auto call = value.as<ir::Call>();
+/// An object's identity hash is never negative on HotSpot, though it may be on OpenJ9. Nor is that of a few small
+/// numbers.
+bool is_seldom_negative(ir::Value hash) {
+  const auto call = hash.as<ir::Call>();
   if (!call) return false;
+  const auto is_boxed_int = [](ir::Value part) {
+    return part.is_result_of(kWraps) && part.call()->argument(0).kind() == ir::Kind::kInt;
+  };
+  if (const auto parts = variable_arguments(*call)) return std::ranges::all_of(*parts, is_boxed_int);
   const Method* exact = call->exact_target();
   return call->has(kReturnsIdentityHash) || (exact != nullptr && exact->owner().is("java.lang.Object"));
 }
@@ -56,7 +65,7 @@ void check_signed_remainder(ir::Remainder remainder, Context& context) {
     if (is_indexed_by(use, remainder) && may_be_negative_at(use)) {
       context.report(rule, is_hash_code ? ir::Node(use) : remainder)
           .with("value", dividend)
-          .confidence(is_identity_hash(dividend) ? Confidence::kLow : Confidence::kHigh);
+          .confidence(is_seldom_negative(dividend) ? Confidence::kLow : Confidence::kHigh);
       return;
     }
     is_sign_minded = is_sign_minded || minds_sign(use) || adds_divisor(use, remainder);
@@ -77,7 +86,7 @@ void check_absolute_value(ir::Call call, Context& context) {
   if (!context.analysis<Ranges>().may_hold(value, ir::Relation::kEqual, most_negative, call)) return;
   context.report(value.is_result_of(kReturnsHashCode) ? kAbsoluteOfHashCode : kAbsoluteOfRandom, call)
       .with("value", value)
-      .confidence(is_identity_hash(value) ? Confidence::kLow : Confidence::kMedium);
+      .confidence(is_seldom_negative(value) ? Confidence::kLow : Confidence::kMedium);
 }
 
 void check_test_for_odd(ir::Branch branch, Context& context) {

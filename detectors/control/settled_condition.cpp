@@ -20,16 +20,24 @@ constexpr RuleId kUselessCondition{"UC_USELESS_CONDITION"};
 constexpr RuleId kRepeatedCondition{"RpC_REPEATED_CONDITIONAL_TEST"};
 constexpr Trait kSeesOtherThreads{"sees-other-threads"};
 
+/// An arm of `?:` that only picks a constant is written for symmetry.
+bool picks_constant(ir::Block arm) {
+  const auto is_part = [](ir::Node node) { return node.is<ir::Constant>() || node.is<ir::Goto>(); };
+  return !arm.nodes().empty() && arm.nodes().front().is<ir::Constant>() && arm.nodes().all(is_part);
+}
+
+/// The constant or static field, if the arm does nothing but return one.
+std::optional<ir::Value> fixed_result(ir::Block arm) {
+  const auto exit = arm.nodes().size() == 2 ? arm.last()->as<ir::Return>() : std::nullopt;
+  const auto result = exit ? exit->returned() : std::nullopt;
+  return result && *result == arm.nodes().front() && result->operand_count() == 0 ? result : std::nullopt;
+}
+
 /// Is there code that runs only if `edge` is taken? A `throw` there is a safety net, and is meant not to run.
 bool guards_real_code(ir::Edge edge, const Facts& facts) {
-  const auto gives_constant = [](ir::Node node) { return node.is<ir::Constant>() || node.is<ir::Goto>(); };
-  const auto gives_up = [](ir::Node node) {
-    return node.is<ir::Return>() ? node.operand_count() != 0 : node.is<ir::Constant>() && node.value().is_null();
-  };
-  // An arm of `?:` that only picks a constant is written for symmetry, and `return null` is a safety net too.
-  const ir::List<ir::Node> code = edge.to().nodes();
-  const bool is_filler =
-      !code.empty() && code.front().is<ir::Constant>() && (code.all(gives_constant) || code.all(gives_up));
+  // `return null` is a safety net too.
+  const std::optional<ir::Value> result = fixed_result(edge.to());
+  const bool is_filler = picks_constant(edge.to()) || (result && result->is_null());
   return edge.to().in().only() && !is_filler && !throws_at_once(edge.to(), facts);
 }
 
@@ -44,7 +52,8 @@ bool enters_first_arm(ir::Edge edge) {
 /// Does the known answer cut off code that was meant to run? A test that always succeeds mostly spells out the last
 /// case, with a fallback after it. Not so if another case follows, or if it is nested in the test that decides it.
 bool cuts_off_case(ir::Edge impossible, ir::Node earlier, const Facts& facts) {
-  if (!guards_real_code(impossible, facts)) return false;
+  const auto is_filler = [](ir::Edge edge) { return edge.to().in().only() && picks_constant(edge.to()); };
+  if (!guards_real_code(impossible, facts) || impossible.from().out().any(is_filler)) return false;
   const auto is_nested_in = [&](ir::Edge edge) { return enters_first_arm(edge) && edge.dominates(impossible.from()); };
   const std::optional<ir::Node> next = impossible.to().last();
   return enters_first_arm(impossible) || (next && next->is<ir::Branch>() && !impossible.is_back()) ||
@@ -200,6 +209,15 @@ bool settles_whole_condition(ir::Branch earlier, ir::Edge certain) {
   return (*entry == earlier.when_true() ? earlier.when_false() : earlier.when_true()).to() == certain.to();
 }
 
+/// `if (room == 0) return FULL; … if (room < 1) return FULL;`: each step guards itself, and nothing is lost.
+bool repeats_guard(ir::Edge impossible, ir::Node earlier) {
+  const std::optional<ir::Value> result = fixed_result(impossible.to());
+  return result && earlier.block().out().any([&](ir::Edge edge) {
+    const std::optional<ir::Value> first = fixed_result(edge.to());
+    return first && operation_key(*first) == operation_key(*result);
+  });
+}
+
 void check_useless_condition(ir::Branch branch, Context& context) {
   // An assertion is supposed to be always true.
   if (!is_integral(branch.left()) || branch.is_in_assertion()) return;
@@ -221,7 +239,7 @@ void check_useless_condition(ir::Branch branch, Context& context) {
   const auto first = earlier->as<ir::Branch>();
   const bool matters =
       cuts_off_case(impossible, *earlier, context.facts()) || (first && settles_whole_condition(*first, certain));
-  const bool is_news = matters && !equal_test_before(branch, context.facts());
+  const bool is_news = matters && !repeats_guard(impossible, *earlier) && !equal_test_before(branch, context.facts());
   context.report(kUselessCondition, branch)
       .with("value", test.left)
       .with("known", in_words(*certain.condition(), *constant))

@@ -96,6 +96,13 @@ bool is_look_ahead(ir::Call read) {
   return read.operand(0).uses_of_equals().any(rewinds);
 }
 
+/// Whatever the source, its last bytes fall short of a buffer that is not cut to size. A small one is for a header.
+bool meets_end_of_data(ir::Call read, std::optional<ir::Value> amount) {
+  constexpr std::int64_t kSmallestBuffer = 256;
+  const bool opens_stream = read.operand(0).is<ir::New>() && !read.operand(0).type().is_a("java.io.RandomAccessFile");
+  return read.has(kReadsSome) && opens_stream && amount && amount->integer().value_or(0) >= kSmallestBuffer;
+}
+
 /// None if `call` does all that it is asked to.
 std::optional<Confidence> confidence_of(ir::Call call, const Facts& facts) {
   if (call.is_static()) return std::nullopt;
@@ -105,8 +112,8 @@ std::optional<Confidence> confidence_of(ir::Call call, const Facts& facts) {
   if (chance == ShortRead::kNever) return std::nullopt;
   const bool is_one_byte = amount && amount->integer() == 1;
   const bool is_own = call.target() != nullptr && call.target()->is_input();
-  return chance == ShortRead::kUnlikely || is_one_byte || is_own || is_look_ahead(call) ? Confidence::kLow
-                                                                                        : Confidence::kMedium;
+  const bool is_unlikely = chance == ShortRead::kUnlikely && !meets_end_of_data(call, amount);
+  return is_unlikely || is_one_byte || is_own || is_look_ahead(call) ? Confidence::kLow : Confidence::kMedium;
 }
 
 /// The constant that `use` compares with, if it is such a branch.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <jscan/analysis/field_values.hpp>
 #include <jscan/ir/nearby.hpp>
 
 namespace jscan {
@@ -12,7 +13,6 @@ constexpr Trait kReturnsInterned{"returns-interned"};
 constexpr Trait kReturnsNewText{"returns-new-text"};
 constexpr MethodPattern kIntern{"java.lang.String#intern()"};
 constexpr std::size_t kMostPlaces = 32;
-constexpr std::size_t kMostUses = 256;
 
 template <class Range, class Test>
 bool all_of_few(const Range& range, Test test) {
@@ -30,13 +30,7 @@ bool is_plainly_interned(ir::Value value) {
 }
 
 bool holds_only_interned(const Field& field, const Facts& facts) {
-  const std::span<const ir::FieldAccess> accesses = facts.accesses(field);
-  if ((!field.is_final() && field.is_exported()) || accesses.size() > kMostUses) return false;
-  std::vector<ir::Value> stored;
-  for (const ir::FieldAccess access : accesses) {
-    if (const auto write = access.as<ir::PutField>()) stored.push_back(write->stored());
-  }
-  return all_of_few(stored, is_plainly_interned);
+  return (field.is_final() || !field.is_exported()) && all_of_few(stored_values(field, facts), is_plainly_interned);
 }
 
 bool passes_on(ir::Node use) {

@@ -98,13 +98,26 @@ bool has_only_locked_callers(const Method& method, const Context& context) {
                      [&](ir::Node site) { return site.is<ir::Call>() && locks_of(context).is_locked(site); });
 }
 
+/// Does some method set `field`, and then the volatile `flag`?
+bool is_published_by(const Field& field, const Field& flag, const Facts& facts) {
+  const auto accesses = facts.accesses(field);
+  return accesses.size() <= kMostAccesses && std::any_of(accesses.begin(), accesses.end(), [&](ir::FieldAccess write) {
+           if (!write.is_write() || write.method().is_initialiser() || write.graph().node_count() > kMostNodes)
+             return false;
+           return write.graph().nodes<ir::PutField>().any(
+               [&](ir::PutField later) { return later.target() == &flag && write.dominates(later); });
+         });
+}
+
 // A read of a volatile field of the same object makes visible what was written before that field was.
-bool follows_volatile_read(ir::FieldAccess access) {
+bool follows_volatile_read(ir::FieldAccess access, const Facts& facts) {
   if (access.is_write() || access.graph().node_count() > kMostNodes) return false;
-  return access.object()->uses().any([&](ir::Node use) {
+  for (const ir::Node use : access.object()->uses()) {
     const auto read = use.as<ir::GetField>();
-    return read && read->target() != nullptr && read->target()->is_volatile() && read->dominates(access);
-  });
+    if (read && read->target() != nullptr && read->target()->is_volatile() && read->dominates(access))
+      return is_published_by(*access.target(), *read->target(), facts);
+  }
+  return false;
 }
 
 bool counts_as_use(ir::FieldAccess access, const Context& context) {
@@ -113,7 +126,7 @@ bool counts_as_use(ir::FieldAccess access, const Context& context) {
   if (access.is_static() || method.matches(kToString) || method.matches(kWriteObject)) return false;
   if (!is_shared(access, context.facts())) return false;
   if (locks_of(context).is_locked(access)) return holds_own_lock(access, context);
-  return !is_hook(method, context.facts()) && !follows_volatile_read(access) &&
+  return !is_hook(method, context.facts()) && !follows_volatile_read(access, context.facts()) &&
          !has_only_locked_callers(method, context);
 }
 

@@ -63,7 +63,8 @@ class ChangedLines::Parser {
     while (next_line()) {
       if (line_.starts_with("diff --")) {
         start_section();
-        is_diff = true;
+        // Git may have no hunk to show. `diff --recursive` without `-u` starts like this too, and is no unified diff.
+        is_diff |= is_git_ || line_.starts_with("diff --cc ") || line_.starts_with("diff --combined ");
       } else if (line_.starts_with("rename to ") || line_.starts_with("copy to ")) {
         exact_path_ = unquoted(line_.substr(line_.find(" to ") + 4));
       } else if (line_.starts_with("--- ") && rest_.starts_with("+++ ") && next_line()) {

@@ -48,6 +48,8 @@ TEST_CASE("a finding is touched through its notes", "[diff]") {
 
 TEST_CASE("what is no whole diff is refused", "[diff]") {
   CHECK_THROWS_WITH(added("fatal: bad revision\n"), Catch::StartsWith("d: not a unified diff"));
+  CHECK_THROWS_WITH(added("diff --recursive old/B.java new/B.java\n0a1\n> a\n"),
+                    Catch::StartsWith("d: not a unified diff"));
   CHECK_THROWS_WITH(added(header), Catch::StartsWith("d:3: "));
   CHECK_THROWS_WITH(added(header + "@@ -1,2 +1,3 @@\n a\n"), Catch::StartsWith("d:5: the diff ends"));
   CHECK_THROWS_WITH(added(header + "@@ -1,2 +1,3 @@\n a\n" + header), Catch::StartsWith("d:6: the hunk"));

@@ -30,11 +30,13 @@ TextFile read_text_file(const std::string& path) {
 
   file.text.reserve(static_cast<std::size_t>(status.st_size));
   std::array<char, 65536> block;
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), stream.get())) {
+  std::setvbuf(stream.get(), nullptr, _IONBF, 0);  // A second buffer would only cost each small file a system call.
+  while (std::feof(stream.get()) == 0) {
+    const std::size_t size = std::fread(block.data(), 1, block.size(), stream.get());
+    if (std::ferror(stream.get()) != 0) throw failure();
     file.text.append(block.data(), size);
     check_size(file.text.size());
   }
-  if (std::ferror(stream.get()) != 0) throw failure();
   if (file.text.starts_with("\xFF\xFE") || file.text.starts_with("\xFE\xFF")) {
     throw UsageError(file.name + ": the file is in UTF-16; save it as UTF-8");
   }

@@ -190,6 +190,16 @@ bool loses_argument(ir::Store store) {
   return is_computed(store.stored()) && !advances_itself(store) && is_made_from(store.stored(), has_no_other_use);
 }
 
+/// `double reduced = price * 0.9; return price;`
+bool returns_operand_instead(ir::Store store) {
+  const ir::Value result = store.stored();
+  const auto is_returned = [&](ir::Value operand) {
+    return !operand.is_constant() && !operand.is_this() && operand.type() == result.type() &&
+           operand.uses_of_equals().any([&](ir::Node use) { return use.is<ir::Return>() && store.dominates(use); });
+  };
+  return is_computed(result) && !advances_itself(store) && is_made_from(result, is_returned);
+}
+
 /// `if (count > most) count = most;`: the variable is tested only in order to correct it.
 bool loses_correction(ir::Store store, const Facts& facts) {
   const auto entry = store.block().in().only();
@@ -213,7 +223,8 @@ bool may_be_on_purpose(ir::Store store, Context& context) {
 
 Confidence confidence_in(ir::Store store, Context& context) {
   const bool loses_something = is_overwritten_at_once(store, context) || loses_changed_copy(store) ||
-                               loses_argument(store) || loses_correction(store, context.facts());
+                               loses_argument(store) || returns_operand_instead(store) ||
+                               loses_correction(store, context.facts());
   return loses_something && !may_be_on_purpose(store, context) ? Confidence::kMedium : Confidence::kLow;
 }
 

@@ -202,8 +202,6 @@ bool varies_between_copies(ir::Branch branch, bool answer, const Ranges& ranges)
 
 /// `x != 1 || x != 2` and `x < 0 && x > 9`: whichever way the test before goes, the two lead to the same place.
 bool settles_whole_condition(ir::Branch earlier, ir::Edge certain) {
-  // `at >= 0 || at == -1` names the one value that is left.
-  if (certain.condition()->relation == Relation::kEqual && !earlier.is_equality()) return false;
   const auto entry = certain.from().in().only();
   if (!entry || entry->from() != earlier.block() || entry->is_exception()) return false;
   return (*entry == earlier.when_true() ? earlier.when_false() : earlier.when_true()).to() == certain.to();
@@ -235,11 +233,14 @@ void check_useless_condition(ir::Branch branch, Context& context) {
 
   const ir::Edge certain = *holds ? branch.when_true() : branch.when_false();
   const ir::Edge impossible = *holds ? branch.when_false() : branch.when_true();
-  // A plain repetition is the other rule's finding.
   const auto first = earlier->as<ir::Branch>();
   const bool matters =
       cuts_off_case(impossible, *earlier, context.facts()) || (first && settles_whole_condition(*first, certain));
-  const bool is_news = matters && !repeats_guard(impossible, *earlier) && !equal_test_before(branch, context.facts());
+  // `at >= 0 || at == -1` names the one value that is left.
+  const bool names_rest = first && !first->is_equality() && certain.condition()->relation == Relation::kEqual;
+  // A plain repetition is the other rule's finding.
+  const bool is_news =
+      matters && !names_rest && !repeats_guard(impossible, *earlier) && !equal_test_before(branch, context.facts());
   context.report(kUselessCondition, branch)
       .with("value", test.left)
       .with("known", in_words(*certain.condition(), *constant))

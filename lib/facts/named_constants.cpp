@@ -55,8 +55,8 @@ std::size_t count_names_in_scope(ir::Value value, const Class& type) {
     }
   };
   std::size_t count = 0;
-  for (std::size_t next = 0; next < scope.size(); ++next) {
-    const Class& current = *scope[next];
+  for (std::size_t next = 0; next < scope.size();) {
+    const Class& current = *scope[next++];
     count += static_cast<std::size_t>(std::ranges::count_if(current.fields(), has_value));
     add(current.outer());
     add(current.superclass());

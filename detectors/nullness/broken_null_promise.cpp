@@ -1,8 +1,8 @@
 // Declarations that cannot keep what is promised about null: overrides, and fields that a constructor leaves unset.
 #include <algorithm>
 
-#include <jscan/analysis/inheritance.hpp>
 #include <jscan/analysis/null_contracts.hpp>
+#include <jscan/analysis/null_supply.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -11,7 +11,6 @@ namespace {
 constexpr RuleId kTightens{"NP_METHOD_PARAMETER_TIGHTENS_ANNOTATION"};
 constexpr RuleId kRelaxes{"NP_METHOD_RETURN_RELAXING_ANNOTATION"};
 constexpr RuleId kNotInitialised{"NP_NONNULL_FIELD_NOT_INITIALIZED_IN_CONSTRUCTOR"};
-constexpr int kMostConstructors = 32;
 
 /// As in `implements Slot<@Nullable String>`.
 bool has_annotated_supertype(const Class& type) {
@@ -74,29 +73,6 @@ bool may_be_injected(const Field& field) {
   });
 }
 
-bool delegates(const ir::Graph& constructor) {
-  return constructor.nodes<ir::Call>().any([&](ir::Call call) {
-    return call.is_constructor() && call.is_on_this() && &call.callee().owner() == &constructor.method().owner();
-  });
-}
-
-/// Which of its class's fields it writes, by their position, itself or through helpers.
-std::vector<bool> fields_set_by(const Method& initialiser) {
-  const Class& type = initialiser.owner();
-  std::vector<bool> is_set(type.fields().size());
-  const auto is_helper = [&](ir::Call call) {
-    return call.target() != nullptr && &call.target()->owner().top_level() == &type.top_level();
-  };
-  any_reached_body(initialiser, is_helper, [&](const ir::Graph& body) {
-    for (const ir::PutField store : body.nodes<ir::PutField>()) {
-      if (store.target() != nullptr && &store.target()->owner() == &type)
-        is_set[static_cast<std::size_t>(store.target() - type.fields().data())] = true;
-    }
-    return false;
-  });
-  return is_set;
-}
-
 void check_fields(const Class& type, Context& context) {
   const NullContracts contracts(context.facts());
   std::vector<const Field*> promised;
@@ -104,22 +80,14 @@ void check_fields(const Class& type, Context& context) {
     if (field.is_final() || field.is_generated() || !field.type().is_reference() || may_be_injected(field)) continue;
     if (contracts.declared(Slot::of(field)).is(Nullability::kNonNull)) promised.push_back(&field);
   }
-  int initialisers = 0;
-  for (const Method& method : type.methods()) {
-    if (promised.empty() || initialisers == kMostConstructors) return;
-    if (!method.is_initialiser() || method.is_generated() || method.body() == nullptr || delegates(*method.body()) ||
-        only_throws(method))
-      continue;
-    ++initialisers;
-    const std::vector<bool> is_set = fields_set_by(method);
-    std::erase_if(promised, [&](const Field* field) {
-      if (field->is_static() != method.is_static() || is_set[static_cast<std::size_t>(field - type.fields().data())])
-        return false;
-      const Report report = context.report(kNotInitialised, method).with("field", *field).with("method", method);
-      // A default also covers the fields that are set later by design, and what excuses those is not compiled.
-      if (contracts.declared(Slot::of(*field)).is_default) report.confidence(Confidence::kLow);
-      return true;
-    });
+  if (promised.empty()) return;
+  const std::vector<const Method*> skipping = initialisers_that_skip(type);
+  for (const Field* field : promised) {
+    const Method* method = skipping[static_cast<std::size_t>(field - type.fields().data())];
+    if (method == nullptr) continue;
+    const Report report = context.report(kNotInitialised, *method).with("field", *field).with("method", *method);
+    // A default also covers the fields that are set later by design, and what excuses those is not compiled.
+    if (contracts.declared(Slot::of(*field)).is_default) report.confidence(Confidence::kLow);
   }
 }
 

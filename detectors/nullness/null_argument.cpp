@@ -10,6 +10,49 @@
 namespace jscan::detectors {
 namespace {
 
+/// The calls that hand a null on, through methods that could be overridden, until it fails in each known one.
+// NOLINTBEGIN(misc-no-recursion): `kMostWalks` limits it.
+class Relays final : public NullSinks {
+ public:
+  explicit Relays(const Facts& facts) : facts_(facts) {}
+
+  bool refuses(ir::Node use, std::size_t operand) const override {
+    const auto call = use.as<ir::Call>();
+    if (!call || call->target() == nullptr || !call->target()->is_input()) return false;
+    const std::vector<const Method*> targets = facts_.targets(*call);
+    return !targets.empty() && std::ranges::all_of(targets, [&](const Method* one) { return fails(*one, operand); });
+  }
+
+  bool fails(const Method& method, std::size_t operand) const {
+    if (facts_.summary(method).has(Effect::kDereferences, operand)) return true;
+    if (method.body() == nullptr || --walks_left_ < 0) return false;
+    const ir::Value parameter = method.body()->operand(operand);
+    if (is_tested_for_null(parameter) || !parameter.uses().any([](ir::Use use) { return use.is<ir::Call>(); }))
+      return false;
+    const PathEnds ends = PathWalk(*method.body(), facts_).if_null_after(parameter, parameter, *this);
+    return ends.always_fails() && std::ranges::none_of(ends.failures, is_caught, &PathEnds::Failure::node);
+  }
+
+ private:
+  static constexpr int kMostWalks = 8;
+
+  const Facts& facts_;
+  mutable int walks_left_ = kMostWalks;
+};
+// NOLINTEND(misc-no-recursion)
+
+/// A constant such as `Strategy.INSTANCE` has one class, and a method that only throws is not meant to be reached.
+std::vector<const Method*> likely_targets(ir::Call call, const Facts& facts) {
+  std::vector<const Method*> targets = facts.targets(call);
+  const ir::Value receiver = initial_value(call.operand(0), facts);
+  const Class* type = receiver.has_exact_type() ? receiver.type().resolved() : nullptr;
+  const Method* only = type != nullptr ? type->find_method(call.callee().name(), call.callee().descriptor()) : nullptr;
+  std::erase_if(targets, [&](const Method* target) {
+    return (only != nullptr && target != only) || facts.summary(*target).has(Behaviour::kNeverReturns);
+  });
+  return targets;
+}
+
 void check_argument(ir::Call call, std::size_t operand, Context& context) {
   const Facts& facts = context.facts();
   const Summary certain = facts.summary(call);
@@ -34,11 +77,16 @@ void check_argument(ir::Call call, std::size_t operand, Context& context) {
     report_null_argument(context, rule_for_null_argument(call), call, operand);
     return;
   }
-  if (call.exact_target() != nullptr) return;
+  if (call.exact_target() != nullptr) {
+    if (is_literal && Relays(facts).refuses(call, operand))
+      report_null_argument(context, rule_for_null_argument(call), call, operand);
+    return;
+  }
 
-  const std::vector<const Method*> targets = facts.targets(call);
+  const std::vector<const Method*> targets = likely_targets(call, facts);
   const auto is_dangerous = [&](const Method* target) {
-    return facts.summary(*target).has(Effect::kDereferences, operand);
+    return is_literal && target->is_input() ? Relays(facts).fails(*target, operand)
+                                            : facts.summary(*target).has(Effect::kDereferences, operand);
   };
   const auto dangerous = std::find_if(targets.begin(), targets.end(), is_dangerous);
   if (dangerous == targets.end()) return;

@@ -3,12 +3,11 @@
 
 #include <algorithm>
 
-#include <jscan/analysis/call_site.hpp>
-#include <jscan/analysis/null_contracts.hpp>
 #include <jscan/analysis/nullness.hpp>
 #include <jscan/analysis/path_walk.hpp>
 #include <jscan/detector.hpp>
-#include <jscan/strings.hpp>
+
+#include "contract_sinks.hpp"
 
 namespace jscan::detectors {
 
@@ -20,83 +19,6 @@ constexpr RuleId kNonnullReturnViolation{"NP_NONNULL_RETURN_VIOLATION"};
 constexpr RuleId kStoreIntoNonnullField{"NP_STORE_INTO_NONNULL_FIELD"};
 constexpr RuleId kFromReturnValue{"NP_NULL_ON_SOME_PATH_FROM_RETURN_VALUE"};
 constexpr Trait kForbidsNull{"forbids-null"};
-
-/// The places that are declared not to take the null that is being followed.
-class ContractSinks final : public NullSinks {
- public:
-  explicit ContractSinks(const Facts& facts) : facts_(facts), contracts_(facts) {}
-
-  /// `origin` is the constant, or the value that is tested or declared nullable.
-  void follow(ir::Value origin) { origin_ = origin; }
-
-  bool refuses(ir::Node use, std::size_t operand) const override {
-    if (!origin_ || use.is_generated() || !NullContracts::bind(use.method())) return false;
-    const NullContract required = contracts_.required(use, operand);
-    if (!required.is(Nullability::kNonNull) && !required.is(Nullability::kParametric)) return false;
-    if (const auto call = use.as<ir::Call>(); call && is_expected_to_fail(*call, facts_)) return false;
-    // Null is the only `Void` there is, whatever a default says of the interface that a lambda implements.
-    if (required.is_default && use.is<ir::Return>() && use.method().result().is("java.lang.Void")) return false;
-    if (origin_->is_null()) return true;
-    // A value that keeps the same promise was tested only to be on the safe side. Null is a `T` if a `T` is null.
-    const NullContract given = contracts_.of(*origin_);
-    return required.is(Nullability::kNonNull) ? !given.is(Nullability::kNonNull) : given.is(Nullability::kNullable);
-  }
-
-  /// An unchecked cast leaves no trace, and is the usual way to say that a type variable admits null here.
-  bool is_doubtful(PathEnds::Failure failure) const {
-    const NullContract required = contracts_.required(failure.node, failure.operand);
-    if (required.is(Nullability::kParametric) || required.is_derived || is_cast(failure.node)) return true;
-    // What excuses a deliberate breach of a default, `SuppressWarnings`, is not compiled either.
-    const std::optional<Slot> slot = slot_written_by(failure.node, failure.operand);
-    return required.is_default && slot &&
-           (is_unannotated_detail(slot->member().owner()) || is_placeholder(failure) ||
-            lacks_annotation(*slot, failure));
-  }
-
- private:
-  /// The defaults from before JSpecify are rarely checked, so where the program's own code copes with the null, it is
-  /// mostly the annotation that is missing.
-  bool lacks_annotation(Slot slot, PathEnds::Failure failure) const {
-    if (!slot.member().is_input() || facts_.get<Qualifiers>().is_null_marked(slot)) return false;
-    const auto call = failure.node.as<ir::Call>();
-    return !call || !facts_.likely_summary(*call).has(Effect::kRejectsNull, failure.operand);
-  }
-
-  /// Generated or copied code often lies in a marked package without having been annotated.
-  static bool is_unannotated_detail(const Class& type) {
-    const auto is_annotated = [](const Declaration& one) {
-      return std::ranges::any_of(one.annotations(), [](const Annotation& annotation) {
-        return contains(annotation.simple_name(), "ull") || contains(annotation.simple_name(), "Default");
-      });
-    };
-    return type.outer() == nullptr && !type.is_public() && !is_annotated(type) &&
-           std::ranges::none_of(type.fields(), is_annotated) && std::ranges::none_of(type.methods(), is_annotated);
-  }
-
-  /// `static <T> T castNonNull(@Nullable T value) { return value; }`
-  static bool is_cast(ir::Node use) {
-    const Method& method = use.method();
-    return use.is<ir::Return>() && method.is_static() && contains(method.signature(), ")T") && use.block().id() == 0 &&
-           !use.block().nodes<ir::Call>().any([](ir::Call /*call*/) { return true; });
-  }
-
-  /// `static final Node END = new Node(null)`, which is only compared, or `static Node first = null`, which is set
-  /// later.
-  static bool is_placeholder(PathEnds::Failure failure) {
-    if (!failure.node.method().is_static_initialiser() || !failure.node.operand(failure.operand).is_null())
-      return false;
-    const auto call = failure.node.as<ir::Call>();
-    const Member* target = call ? call->target() : nullptr;
-    if (const auto store = failure.node.as<ir::PutField>())
-      return store->target() != nullptr && !store->target()->is_final();
-    return call && call->is_constructor() && target != nullptr && !target->owner().is_exported() &&
-           !target->owner().is_enum();
-  }
-
-  const Facts& facts_;
-  NullContracts contracts_;
-  std::optional<ir::Value> origin_;
-};
 
 /// The operand by which `use` fails if `value` is null.
 inline std::optional<std::size_t> failing_operand(ir::Value value, ir::Node use, const Facts& facts,
@@ -136,6 +58,16 @@ inline bool is_caught(ir::Node node) {
     if (!edge.is_exception()) return false;
     const ir::Caught handler = edge.to().nodes<ir::Caught>().front();
     return !handler.is_generated() && !handler.types().empty();
+  });
+}
+
+/// Is `node` in a `try` whose `catch` takes a `NullPointerException` among much else?
+inline bool is_under_catch_all(ir::Node node) {
+  const auto is_catch_all = [](const Type& type) {
+    return type.is("java.lang.Exception") || type.is("java.lang.RuntimeException") || type.is("java.lang.Throwable");
+  };
+  return node.has_handlers() && node.graph().nodes<ir::Caught>().any([&](ir::Caught handler) {
+    return !handler.is_generated() && handler.covers(node) && std::ranges::any_of(handler.types(), is_catch_all);
   });
 }
 

@@ -43,6 +43,12 @@ bool returns_null(ir::Value result, ir::Return exit, bool is_contract, Context& 
          (is_contract && keeps_initial_null(result, exit, context.facts()));
 }
 
+/// The handler of `CloneNotSupportedException` in a `Cloneable` class never runs, nor does the code that it leads to.
+bool follows_failure(ir::Return exit) {
+  const std::vector<bool> is_reached = ir::reachable_from(exit.graph().entry(), ir::Follow::kNormal);
+  return !is_reached[exit.block().id()];
+}
+
 void check_result(ir::Return exit, Context& context) {
   const std::optional<ir::Value> result = exit.returned();
   if (!result || result->kind() != ir::Kind::kReference) return;
@@ -58,8 +64,9 @@ void check_result(ir::Return exit, Context& context) {
   if (!is_contract && NullContracts(context.facts()).declared(Slot::of(method)).allows_null()) return;
   if (follows_throwing_call(exit, context.facts())) return;
   const Report report = context.report(*rule, exit).with("method", method.source_method());
-  // The handler of `CloneNotSupportedException` in a `Cloneable` class never runs.
-  if (*rule == kClone && exit.block().is_handler()) report.confidence(Confidence::kLow);
+  if ((*rule == kClone && (is_stub(exit) || follows_failure(exit))) ||
+      (*rule == kOptional && (is_stub(exit) || is_tested_by_readers(Slot::of(method), context.facts()))))
+    report.confidence(Confidence::kLow);
 }
 
 void check_equals(const Method& method, Context& context) {

@@ -1,6 +1,7 @@
 // A parameter, a result, a field or an element that is declared nullable, and is used as if it were not.
 #include <algorithm>
 
+#include <jscan/analysis/null_supply.hpp>
 #include <jscan/analysis/nullness.hpp>
 
 #include "earlier_look.hpp"
@@ -13,8 +14,6 @@ constexpr RuleId kOnSomePath{"NP_NULL_ON_SOME_PATH"};
 constexpr RuleId kArgumentMightBeNull{"NP_ARGUMENT_MIGHT_BE_NULL"};
 constexpr RuleId kMustBeNonNull{"NP_PARAMETER_MUST_BE_NONNULL_BUT_MARKED_AS_NULLABLE"};
 constexpr int kMostWalks = 200;
-
-using Source = ir::View<ir::Op::kParameter, ir::Op::kCall, ir::Op::kGetField, ir::Op::kArrayLoad>;
 
 /// A condition that the analysis cannot read may rule null out: `isValid(x)`, `x == y` or an `assert`.
 bool is_tested_opaquely(ir::Value value) {
@@ -43,9 +42,8 @@ bool may_follow_from_state(ir::Value source) {
 /// caller passes has no such invariant.
 bool holds_what_callers_pass(ir::GetField read, const Facts& facts) {
   constexpr std::size_t kMostAccesses = 256;
-  if (!read.target()->is_input()) return true;
-  // An inner class may be made only after a test of the outer object's field.
-  if (!read.is_static() && read.operand(0).is<ir::GetField>()) return false;
+  // Who reads another object's field mostly knows which kind of object that is.
+  if (!read.is_static() && !read.is_on_this()) return false;
   const std::span<const ir::FieldAccess> all = facts.accesses(*read.target());
   return std::ranges::any_of(all.first(std::min(all.size(), kMostAccesses)), [&](ir::FieldAccess access) {
     const auto store = access.as<ir::PutField>();
@@ -106,29 +104,48 @@ bool is_doubtful(ir::Value source, NullContract contract, const Facts& facts) {
   return call && may_follow_from_operands(*call, facts);
 }
 
+bool has_opted_in(const Method& method, const Facts& facts) {
+  return facts.get<Qualifiers>().is_null_marked(Slot::of(method.source_method()));
+}
+
+/// For the rules of the default set. A declaration says that a value is null somewhere, and not that it is here.
+bool is_declaration_enough(ir::Value source, const Facts& facts) {
+  if (source.is<ir::Parameter>())
+    return source.method().is_exported() || source.method().is_lambda_body() ||
+           null_supply_of(source, facts).kind != NullSupply::Kind::kNone;
+  const auto call = source.as<ir::Call>();
+  if (!call) return true;
+  // Along a chain of calls, or in a callback, the author knows what is being asked.
+  return has_opted_in(source.method(), facts) && !source.method().is_lambda_body() &&
+         (call->is_static() || !call->operand(0).is<ir::Call>());
+}
+
 class Check {
  public:
-  explicit Check(Context& context) : context_(context), contracts_(context.facts()), sinks_(context.facts()) {}
+  Check(const ir::Graph& graph, Context& context, const NullContracts& contracts)
+      : context_(context), sinks_(context.facts(), contracts), nullness_(graph, context.facts()) {}
 
   void check(ir::Value source) {
-    if (walks_left_ == 0 || !contracts_.may_admit_null(source)) return;
+    if (walks_left_ == 0) return;
     sinks_.follow(source);
     if (!has_failing_use(source)) return;
-    const NullContract contract = contracts_.of(source);
+    const NullContract contract = sinks_.given();
     const bool is_parameter = source.is<ir::Parameter>();
     const bool is_tolerated = is_parameter && contract.is(Nullability::kTolerant) && !contract.is_default;
     if (!contract.is(Nullability::kNullable) && !contract.is(Nullability::kParametric) && !is_tolerated) return;
 
     --walks_left_;
-    const PathEnds ends = context_.analysis<PathWalk>().explore_null_after(source, source, sinks_);
+    const PathEnds ends = PathWalk(source.graph(), context_.facts()).explore_null_after(source, source, sinks_);
     if (ends.failures.empty() || (!ends.always_fails() && (is_tolerated || is_tested_opaquely(source)))) return;
     if (!is_parameter && was_examined_before(source, context_.facts())) return;
     const PathEnds::Failure first =
         *std::min_element(ends.failures.begin(), ends.failures.end(),
                           [](const auto& left, const auto& right) { return left.node.offset() < right.node.offset(); });
     // Where the value is certainly null, the rules about tests have spoken.
-    if (context_.analysis<Nullness>().at(source, first.node).state != NullFact::State::kUnknown) return;
-    if (is_asserted(source, first.node) || (source.is<ir::GetField>() && is_promised(*source.as<ir::GetField>())))
+    if (nullness_.at(source, first.node).state != NullFact::State::kUnknown) return;
+    const auto read = source.as<ir::GetField>();
+    if (is_asserted(source, first.node) ||
+        (read && (is_promised(*read) || is_always_set(*read->target(), context_.facts()))))
       return;
     const bool breaks_contract = sinks_.refuses(first.node, first.operand);
     if (is_tolerated && breaks_contract) return;
@@ -141,23 +158,39 @@ class Check {
       report.note(source, "this may be null by its declaration");
     }
     const bool is_conditional = !ends.always_fails() && (breaks_contract || !is_parameter);
-    if (is_conditional || is_doubtful(source, contract, context_.facts())) report.confidence(Confidence::kLow);
+    const bool is_in_default_set = breaks_contract || (!is_parameter && !is_about_result(source));
+    if (is_conditional || is_doubtful(source, contract, context_.facts()) ||
+        (is_in_default_set && !is_declaration_enough(source, context_.facts())))
+      report.confidence(Confidence::kLow);
   }
 
  private:
-  bool has_failing_use(ir::Value source) const {
+  bool has_failing_use(ir::Value source) {
+    bool is_tested = false;
     return source.uses().any([&](ir::Use use) {
-      return use.is<ir::Phi>() || failing_operand(source, use, context_.facts(), &sinks_).has_value();
+      if (use.is<ir::Phi>()) return true;
+      if (use.is<ir::View<ir::Op::kBranch, ir::Op::kInstanceOf>>()) {
+        is_tested = true;
+        return false;
+      }
+      // Only a value that is tested can be known to be there, and knowing that saves the costly questions.
+      if (is_tested && nullness_.at(source, use).is_non_null()) return false;
+      return failing_operand(source, use, context_.facts(), &sinks_).has_value();
     });
+  }
+
+  /// The rule about results is too noisy for the default set, but code that has opted in is held to them anyway.
+  bool is_about_result(ir::Value source) const {
+    return source.is<ir::Call>() &&
+           (context_.is_selected(kFromReturnValue) || !has_opted_in(source.method(), context_.facts()));
   }
 
   Report report_use(ir::Value source, PathEnds::Failure failure, bool always_fails) {
     const ir::Value used = failure.node.operand(failure.operand);
-    // The rule about results is too noisy for the default set, but code that has opted in is held to them anyway.
-    const bool has_opted_in =
-        context_.facts().get<Qualifiers>().is_null_marked(Slot::of(source.method().source_method()));
-    if (const auto call = source.as<ir::Call>(); call && (context_.is_selected(kFromReturnValue) || !has_opted_in))
-      return context_.report(kFromReturnValue, failure.node).with("value", used).with("callee", call->callee());
+    if (is_about_result(source)) {
+      const MethodRef& callee = source.as<ir::Call>()->callee();
+      return context_.report(kFromReturnValue, failure.node).with("value", used).with("callee", callee);
+    }
     if (!source.is<ir::Parameter>()) return report_null_failure(context_, kOnSomePath, failure, sinks_);
     return context_.report(always_fails ? kMustBeNonNull : kArgumentMightBeNull, failure.node)
         .with("value", source)
@@ -165,20 +198,21 @@ class Check {
   }
 
   Context& context_;
-  NullContracts contracts_;
   ContractSinks sinks_;
+  Nullness nullness_;
   int walks_left_ = kMostWalks;
 };
 
 void check_sources(const ir::Graph& graph, Context& context) {
   if (!NullContracts::bind(graph.method())) return;
-  // An `equals` that fails on null has a rule of its own.
-  const bool is_equals = graph.method().matches("*#equals(java.lang.Object)");
-  Check check(context);
-  for (const Source node : graph.nodes<Source>()) {
-    if (node.kind() != ir::Kind::kReference || node.is_dead() || node.is_in_assertion()) continue;
-    if (node.is<ir::Parameter>() ? is_equals || node.value().is_this() : node.data().number != node.id()) continue;
-    check.check(node.value());
+  const NullContracts contracts(context.facts());
+  const std::vector<ir::Value> sources = contracts.that_may_admit_null(graph);
+  if (sources.empty()) return;
+  Check check(graph, context, contracts);
+  for (const ir::Value source : sources) {
+    if (source.is_dead() || source.is_in_assertion()) continue;
+    // An `equals` that fails on null has a rule of its own.
+    if (!source.is<ir::Parameter>() || !graph.method().matches("*#equals(java.lang.Object)")) check.check(source);
   }
 }
 

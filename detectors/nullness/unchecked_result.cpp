@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <jscan/analysis/value_flow.hpp>
+
 #include "earlier_look.hpp"
 #include "null_failure.hpp"
 
@@ -11,6 +13,7 @@ constexpr RuleId kImmediateReadLine{"NP_IMMEDIATE_DEREFERENCE_OF_READLINE"};
 constexpr Trait kNullableResult{"nullable-result"};
 constexpr Trait kFallsBackTo{"falls-back-to"};
 constexpr Trait kReadsLine{"reads-line"};
+constexpr Trait kOpensResource{"opens-resource"};
 constexpr MethodPattern kParseWhole{"*#parseByte|parseInt|parseLong|parseShort|valueOf"};
 
 /// The JDK's methods that throw on null by a test of their own, such as `Files.createDirectories`. One that gives its
@@ -39,6 +42,30 @@ bool is_handled_as_bad_number(ir::Node use) {
   });
 }
 
+/// `while (reader.ready())`, or a helper that looks ahead.
+bool follows_look_ahead(ir::Call read) {
+  return std::ranges::any_of(ir::guards(read.block()), [&](ir::Edge guard) {
+    const std::optional<ir::Condition> test = guard.condition();
+    const auto question = test ? test->left.as<ir::Call>() : std::nullopt;
+    return question && !question->has(kReadsLine) &&
+           question->operands().any([&](ir::Value asked) { return is_same_place(asked, read.operand(0)); });
+  });
+}
+
+/// The author knows how many lines a file in the program's own jar has.
+bool reads_own_resource(ir::Value reader, const Facts& facts) {
+  constexpr int kMostWrappers = 4;
+  for (int depth = 0; depth < kMostWrappers; ++depth) {
+    const std::vector<Origin> origins = origins_of(reader, facts);
+    const auto is_resource = [](const Origin& one) { return one.value.is_result_of(kOpensResource); };
+    if (std::ranges::any_of(origins, is_resource)) return true;
+    const auto wrapper = origins.size() == 1 ? origins.front().value.call() : std::nullopt;
+    if (!wrapper || !wrapper->is_constructor() || wrapper->argument_count() == 0) break;
+    reader = wrapper->argument(0);
+  }
+  return false;
+}
+
 void check_result(ir::Call call, Context& context) {
   if (call.kind() != ir::Kind::kReference) return;
   const PathEnds ends = context.analysis<PathWalk>().if_null_after(call.value(), call, RejectingCalls(context.facts()));
@@ -49,6 +76,10 @@ void check_result(ir::Call call, Context& context) {
   const RuleId& rule = !call.has(kReadsLine) ? kFromReturnValue : used.is_inline() ? kImmediateReadLine : kReadLine;
   const Report report = context.report(rule, failure.node).with("value", used).with("callee", call.callee());
   if (!used.is_inline()) report.note(call, "{callee} may return null here").label("and it is used here");
+  // A handler for any exception deals with input that is too short as with other bad input.
+  if (call.has(kReadsLine) && (is_under_catch_all(failure.node) || follows_look_ahead(call) ||
+                               reads_own_resource(call.operand(0), context.facts())))
+    report.confidence(Confidence::kLow);
 }
 
 void check_fallback(ir::Call call, Context& context) {

@@ -86,9 +86,8 @@ class SignatureParser {
   // `T:Ljava/lang/Object;`, or `T::Ljava/lang/Comparable<TT;>;` where there are only interfaces.
   void add_type_parameter(GenericDeclaration& declaration) {
     declaration.variables.push_back(name_until<':'>());
-    std::string_view& bound = declaration.bounding_variables.emplace_back();
     while (take(':')) {
-      if (!rest_.starts_with(':')) bound = type().variable;
+      if (!rest_.starts_with(':')) type();
     }
   }
 

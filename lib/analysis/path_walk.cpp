@@ -79,10 +79,25 @@ bool may_fail_by_design(ir::Call call, const Summary& summary) {
   return summary.has(Behaviour::kMayThrow) || (call.target() != nullptr && !call.target()->exceptions().empty());
 }
 
+/// `if (failure instanceof VirtualMachineError) throw (Error) failure;` lets the ordinary ones pass.
+bool rethrows_only_errors(ir::Call call, std::size_t operand) {
+  const ir::Graph* body = call.target() != nullptr && call.target()->is_input() ? call.target()->body() : nullptr;
+  if (body == nullptr || !body->has<ir::Throw>()) return false;
+  return body->operand(operand).uses().all([&](ir::Use use) {
+    return use.is<ir::InstanceOf>() || (use.is<ir::Throw>() && use.operand(0).type().is_a("java.lang.Error"));
+  });
+}
+
 /// A helper that is handed an exception and can throw is likely to throw that one.
-bool may_rethrow(ir::Call call, const Summary& summary) {
+bool may_rethrow(ir::Call call, std::size_t operand, const Summary& summary) {
   return call.callee().owner().origin() != Class::Origin::kJdk && !call.has(kLogs) &&
-         (may_fail_by_design(call, summary) || !summary.has(Behaviour::kKnown));
+         (may_fail_by_design(call, summary) || !summary.has(Behaviour::kKnown)) && !rethrows_only_errors(call, operand);
+}
+
+bool is_truth_value(ir::Value value) {
+  return value.is<ir::InstanceOf>() || value.type().primitive() == 'Z' ||
+         (value.is<ir::Phi>() &&
+          value.operands().all([](ir::Value arm) { return arm.integer() == 0 || arm.integer() == 1; }));
 }
 
 /// Was the field that `read` took its value from set again on the way to `block`?
@@ -229,6 +244,9 @@ class PathWalk::Walker {
     switch (node.op()) {
       case Op::kCall:
         return call(path, {graph_, node.id()});
+      case Op::kBinary:
+        if (!is_for_summary_) combine(path, {graph_, node.id()});
+        return true;
       case Op::kLambda:
         return is_for_summary_ || capture(path, {graph_, node.id()});
       case Op::kGetField:
@@ -270,6 +288,16 @@ class PathWalk::Walker {
     return false;
   }
 
+  /// `x != null & ready` and `x == null | stale`
+  static void combine(Path& path, ir::Binary node) {
+    const bool is_or = node.operation() == ir::Operator::kOr;
+    if (is_or ? !node.operands().all(is_truth_value) : node.operation() != ir::Operator::kAnd) return;
+    for (const ir::Value side : node.operands()) {
+      const Fact fact = path.find(side.number());
+      if (fact.known == Known::kInteger && fact.integer == (is_or ? 1 : 0)) path.add(node.data().number, fact);
+    }
+  }
+
   void access(Path& path, ir::FieldAccess other) const {
     if (!field_ || other.target() != field_->target() || other.field().name() != field_->field().name()) return;
     if (other.is_write()) {
@@ -303,7 +331,7 @@ class PathWalk::Walker {
         if (likely.has(Effect::kTrueIfNull, i)) path.add(node.data().number, integer_fact(1, fact.is_subject));
         if (likely.has(Effect::kFalseIfNull, i)) path.add(node.data().number, integer_fact(0, fact.is_subject));
       } else if (fact.known == Known::kCaught) {
-        if (!is_for_summary_ && may_rethrow(node, likely)) return thrown(false);
+        if (!is_for_summary_ && may_rethrow(node, i, likely)) return thrown(false);
       } else if (fact.known == Known::kInteger) {
         const Effect needed = fact.integer == 0 ? Effect::kRequiresTrue : Effect::kRequiresFalse;
         if (likely.has(needed, i)) return thrown(fact.is_subject || path.has_tested);
@@ -416,7 +444,7 @@ bool is_cut_off(ir::Edge edge, ir::Block since, const Summaries& summaries) {
   const auto stops = [&](ir::Call call) {
     const Summary summary = summaries.likely_summary(call);
     for (std::size_t i = 0; i < call.operand_count(); ++i) {
-      if (call.operand(i).is<ir::Caught>() && may_rethrow(call, summary)) return true;
+      if (call.operand(i).is<ir::Caught>() && may_rethrow(call, i, summary)) return true;
       const std::optional<std::int64_t> constant = call.operand(i).integer();
       if (constant && summary.has(*constant == 0 ? Effect::kRequiresTrue : Effect::kRequiresFalse, i)) return true;
     }

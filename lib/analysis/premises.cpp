@@ -36,7 +36,7 @@ void Premises::add(ir::Edge edge) {
 }
 
 std::optional<bool> Premises::decide(const ir::Condition& condition) const {
-  unsigned possible = kAnyOrder;
+  unsigned possible = condition.left.is_null() && condition.right.is_null() ? kSame : kAnyOrder;
   for (const ir::Condition& known : conditions_) {
     if (known.left.same_as(condition.right) && known.right.same_as(condition.left)) {
       possible &= orders_in(mirrored(known.relation));

@@ -125,17 +125,24 @@ void add_qualifiers(const Annotation& annotation, const Loader& loader, std::vec
   for (const Annotation& meant : type->annotations()) add_if_qualifier(meant, loader, found);
 }
 
-void AnnotatedScope::add(std::span<const Annotation> annotations, const Loader& loader) {
+std::optional<bool> null_marking_in(std::span<const Annotation> annotations) {
   bool is_marked = false;
   bool is_unmarked = false;
   for (const Annotation& annotation : annotations) {
     if (annotation.target != Annotation::Target::kDeclaration) continue;
-    is_marked |= annotation.is("org.jspecify.annotations.NullMarked");
-    is_unmarked |= annotation.is("org.jspecify.annotations.NullUnmarked");
-    if (!is_from_jspecify(annotation)) add_defaults(annotation, loader, defaults);
+    is_marked |= annotation.type == "org/jspecify/annotations/NullMarked";
+    is_unmarked |= annotation.type == "org/jspecify/annotations/NullUnmarked";
   }
   // Both together count as neither.
-  if (!is_null_marked && is_marked != is_unmarked) is_null_marked = is_marked;
+  return is_marked != is_unmarked ? std::optional(is_marked) : std::nullopt;
+}
+
+void AnnotatedScope::add(std::span<const Annotation> annotations, const Loader& loader) {
+  if (!is_null_marked) is_null_marked = null_marking_in(annotations);
+  for (const Annotation& annotation : annotations) {
+    if (annotation.target == Annotation::Target::kDeclaration && !is_from_jspecify(annotation))
+      add_defaults(annotation, loader, defaults);
+  }
 }
 
 void AnnotatedScope::add(const AnnotatedScope& outer) {

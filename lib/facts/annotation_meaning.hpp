@@ -28,6 +28,9 @@ struct AnnotatedScope {
 
 void add_qualifiers(const Annotation& annotation, const Loader& loader, std::vector<Qualifier>& found);
 
+/// True for `NullMarked`, and false for `NullUnmarked`.
+std::optional<bool> null_marking_in(std::span<const Annotation> annotations);
+
 bool is_from_jspecify(const Annotation& annotation);
 bool is_qualifier(const Class& annotation_type);
 

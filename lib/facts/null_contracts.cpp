@@ -2,10 +2,14 @@
 // declared type until an annotation or a default answers it, or until it meets a type variable. Then it becomes a
 // question about the type of the receiver.
 #include <algorithm>
+#include <atomic>
 #include <variant>
 
 #include <jscan/analysis/generics.hpp>
 #include <jscan/analysis/null_contracts.hpp>
+
+#include "facts/signature_text.hpp"
+#include "program/state.hpp"
 
 namespace jscan {
 namespace {
@@ -76,32 +80,10 @@ std::optional<When> written_inside(const Site& site, std::span<const std::size_t
   return std::nullopt;
 }
 
-std::optional<GenericDeclaration> declaration_of(const Class& type) {
-  return parse_type_parameters(type.signature(), type.loader());
-}
-
-std::optional<std::size_t> position_in(const std::optional<GenericDeclaration>& declaration,
-                                       std::string_view variable) {
-  if (!declaration) return std::nullopt;
-  const auto found = std::find(declaration->variables.begin(), declaration->variables.end(), variable);
-  if (found == declaration->variables.end()) return std::nullopt;
-  return static_cast<std::size_t>(found - declaration->variables.begin());
-}
-
-/// A signature leaves out the hidden parameters of a constructor.
 GenericType type_in(Slot slot) {
-  const std::string_view signature = slot.member().signature();
-  const Loader& loader = slot.member().owner().loader();
+  const std::string_view signature = signature_of(slot);
   if (signature.empty()) return {slot.type(), {}, {}};
-  if (slot.field != nullptr) return parse_type_signature(signature, loader).value_or(GenericType());
-  if (slot.parameter == Slot::kWhole && signature.find('^') == std::string_view::npos)
-    return parse_type_signature(signature.substr(signature.rfind(')') + 1), loader).value_or(GenericType());
-  std::optional<GenericDeclaration> declared = parse_declaration_signature(signature, loader);
-  if (!declared) return {};
-  const std::size_t from_end =
-      slot.parameter == Slot::kWhole ? 0 : slot.method->parameter_count() - static_cast<std::size_t>(slot.parameter);
-  return from_end < declared->types.size() ? std::move(declared->types.rbegin()[static_cast<std::ptrdiff_t>(from_end)])
-                                           : GenericType();
+  return parse_type_signature(signature, slot.member().owner().loader()).value_or(GenericType());
 }
 
 std::optional<ir::Lambda> creator_of(const Method& body, const Facts& facts) {
@@ -153,12 +135,23 @@ Holder object_of(ir::Node access) {
   return has_object ? Holder(access.operand(0)) : Holder();
 }
 
-/// A variable that admits null has the bound `Object`, with rare exceptions.
-bool may_be_variable(Slot slot) {
-  const std::string_view descriptor = slot.member().descriptor();
-  if (slot.parameter != Slot::kWhole)
-    return descriptor.find("Ljava/lang/Object;") != std::string_view::npos && slot.type().is("java.lang.Object");
-  return descriptor.ends_with(")Ljava/lang/Object;") || descriptor == "Ljava/lang/Object;";
+/// Is more asked of it than to be handed on as an `Object`?
+bool is_more_than_object(ir::Node node) {
+  return node.uses().any([&](ir::Use use) {
+    if (const auto used = use.dereferenced(); used && used->id() == node.id()) return true;
+    return use.operands().any([&](ir::Value one) {
+      const bool may_be_narrower = one.id() == node.id() && (one.direct() != node || node.is<ir::ArrayLoad>());
+      return may_be_narrower && !one.type().is("java.lang.Object");
+    });
+  });
+}
+
+bool may_be_declared_nullable(Slot slot, const Qualifiers& qualifiers) {
+  const Class& owner = slot.member().owner();
+  if (owner.origin() == Class::Origin::kJdk) return false;
+  if (is_annotated_nullable(slot) || owner.is_record() || (slot.method != nullptr && slot.method->is_lambda_body()))
+    return true;
+  return (qualifiers.has_jsr305() || !qualifiers.is_null_marked(owner)) && !qualifiers.of(slot).empty();
 }
 
 // NOLINTBEGIN(misc-no-recursion): `kMostSteps` limits it.
@@ -192,10 +185,10 @@ class Question {
       if (bound.is(Nullability::kNonNull)) return bound;
     }
     // What a method's own variable stands for was inferred, and is not recorded.
-    if (holder.index() == 0 || position_in(own_declaration(slot.method), outcome.variable)) return {};
-    const std::optional<std::size_t> position = position_in(declaration_of(owner), outcome.variable);
-    if (!position) return {};
-    outcome.rest.push_back({&owner, *position});
+    if (holder.index() == 0 || find_type_parameter(slot.member().signature(), outcome.variable)) return {};
+    const std::optional<TypeParameter> declared = find_type_parameter(owner.signature(), outcome.variable);
+    if (!declared) return {};
+    outcome.rest.push_back({&owner, declared->position});
     if (const auto* object = std::get_if<ir::Value>(&holder)) return of_value(*object, std::move(outcome.rest));
     return of_this(*std::get<const Class*>(holder), std::move(outcome.rest));
   }
@@ -223,10 +216,6 @@ class Question {
   }
 
  private:
-  static std::optional<GenericDeclaration> own_declaration(const Method* method) {
-    return method != nullptr ? parse_type_parameters(method->signature(), method->owner().loader()) : std::nullopt;
-  }
-
   NullContract of_this(const Class& type, Path path) {
     if (path.empty() || path.back().generic == nullptr) return {};
     const Outcome outcome = as_own_variable(type, std::move(path));
@@ -239,16 +228,16 @@ class Question {
     const Site site{slot.member().owner(), slot};
     if (!path.empty()) return in_type(site, type_in(slot), std::move(path));
 
-    const std::vector<Qualifier> all = qualifiers_.of(slot);
+    const bool is_marked = qualifiers_.is_null_marked(slot);
+    const std::vector<Qualifier> all = is_marked ? qualifiers_.stated(slot) : qualifiers_.of(slot);
     const auto said =
         std::find_if(all.begin(), all.end(), [](const Qualifier& one) { return one.type == Qualifier::kNonNull; });
     if (said != all.end() && !said->is_default) return {{nullability_of(said->when)}, {}, {}};
     const Type erasure = slot.type();
     // Null is the only `Void` there is.
     if (!erasure.is_reference() || erasure.is("java.lang.Void")) return {};
-    const bool is_marked = qualifiers_.is_null_marked(slot);
-    if (!is_marked && said != all.end()) return {{nullability_of(said->when), true}, {}, {}};
-    return unannotated(erasure.is_array() ? GenericType{erasure, {}, {}} : type_in(slot), is_marked);
+    if (said != all.end()) return {{nullability_of(said->when), true}, {}, {}};
+    return unannotated({erasure, variable_in(signature_of(slot)), {}}, is_marked);
   }
 
   Outcome unannotated(const GenericType& type, bool is_marked) {
@@ -270,10 +259,10 @@ class Question {
       if (here == nullptr || --steps_left_ < 0) return {};
       if (here->name() != path.back().generic->name()) {
         Outcome above = in_supertypes(*here, std::move(path));
-        const std::optional<std::size_t> own = position_in(declaration_of(*here), above.variable);
+        const std::optional<TypeParameter> own = find_type_parameter(here->signature(), above.variable);
         if (!own) return {above.contract, {}, {}};
         path = std::move(above.rest);
-        path.push_back({here, *own});
+        path.push_back({here, own->position});
       }
       if (path.back().argument >= type.arguments.size()) return {};
       position.push_back(path.back().argument);
@@ -287,7 +276,7 @@ class Question {
   Outcome as_own_variable(const Class& type, Path path) {
     const Step step = path.back();
     if (type.name() != step.generic->name()) return in_supertypes(type, std::move(path));
-    const std::optional<GenericDeclaration> declared = declaration_of(type);
+    const std::optional<GenericDeclaration> declared = parse_type_parameters(type.signature(), type.loader());
     if (!declared || step.argument >= declared->variables.size()) return {};
     path.pop_back();
     return {{}, declared->variables[step.argument], std::move(path)};
@@ -307,22 +296,21 @@ class Question {
   /// Goes by the bound of the nearest variable of that name.
   NullContract of_variable(std::string_view name, const Method* method, const Class& type) {
     if (--steps_left_ < 0) return {};
-    const std::optional<GenericDeclaration> declared =
-        method != nullptr ? own_declaration(method) : declaration_of(type);
-    const std::optional<std::size_t> position = position_in(declared, name);
-    if (!declared || !position) {
+    const std::optional<TypeParameter> declared =
+        find_type_parameter(method != nullptr ? method->signature() : type.signature(), name);
+    if (!declared) {
       if (method != nullptr) return of_variable(name, nullptr, type);
       return type.outer() != nullptr ? of_variable(name, type.enclosing_method(), *type.outer()) : NullContract();
     }
     for (const Annotation& one : method != nullptr ? method->annotations() : type.annotations()) {
       const bool is_bound = one.raw_target == (method != nullptr ? kMethodBound : kClassBound) &&
-                            one.index / 256U == *position && is_at(one, {});
+                            one.index / 256U == declared->position && is_at(one, {});
       if (const auto when = is_bound ? when_non_null(one) : std::nullopt)
         return {*when == When::kAlways ? Nullability::kNonNull : Nullability::kParametric};
     }
     if (!(method != nullptr ? qualifiers_.is_null_marked(Slot::of(*method)) : qualifiers_.is_null_marked(type)))
       return {};
-    const std::string_view bound = declared->bounding_variables[*position];
+    const std::string_view bound = declared->bounding_variable;
     return bound.empty() ? NullContract{Nullability::kNonNull, true} : of_variable(bound, method, type);
   }
 
@@ -335,6 +323,41 @@ class Question {
 // NOLINTEND(misc-no-recursion)
 
 }  // namespace
+
+/// What is known of the inputs' fields and results, which are read again and again.
+class NullContracts::Memo {
+ public:
+  explicit Memo(const Facts& facts)
+      : qualifiers_(facts.get<Qualifiers>()),
+        of_fields_(facts.program().state().field_count),
+        of_results_(facts.program().state().method_count) {}
+
+  const Qualifiers& qualifiers() const { return qualifiers_; }
+
+  template <class FieldOrMethod>
+  bool may_be_declared_nullable(const FieldOrMethod* member) const {
+    if (member == nullptr) return false;
+    const Slot slot = Slot::of(*member);
+    if (!member->is_input()) return jscan::may_be_declared_nullable(slot, qualifiers_);
+    std::atomic<Known>& kept = (slot.field != nullptr ? of_fields_ : of_results_)[member->index()];
+    Known known = kept.load(std::memory_order_relaxed);
+    if (known == Known::kNotYet) {
+      known = jscan::may_be_declared_nullable(slot, qualifiers_) ? Known::kYes : Known::kNo;
+      kept.store(known, std::memory_order_relaxed);
+    }
+    return known == Known::kYes;
+  }
+
+ private:
+  enum class Known : std::uint8_t { kNotYet, kNo, kYes };
+
+  const Qualifiers& qualifiers_;
+  mutable std::vector<std::atomic<Known>> of_fields_;
+  mutable std::vector<std::atomic<Known>> of_results_;
+};
+
+NullContracts::NullContracts(const Facts& facts)
+    : facts_(facts), memo_(facts.get<Memo>()), qualifiers_(memo_.qualifiers()) {}
 
 NullContract NullContracts::declared(Slot slot) const {
   Question question(facts_, qualifiers_);
@@ -359,24 +382,38 @@ NullContract NullContracts::required(ir::Node use, std::size_t operand) const {
   return question.finish(question.from_outside(*slot, object_of(use), {}));
 }
 
-bool NullContracts::may_admit_null(ir::Value value) const {
-  const std::optional<Slot> slot = slot_read_by(value);
-  if (slot && slot->member().owner().origin() != Class::Origin::kJdk) {
-    const Class& owner = slot->member().owner();
-    if (is_annotated_nullable(*slot) || owner.is_record() ||
-        (slot->method != nullptr && slot->method->is_lambda_body()))
-      return true;
-    const bool may_have_more = qualifiers_.has_jsr305() || !qualifiers_.is_null_marked(owner);
-    if (may_have_more && !qualifiers_.of(*slot).empty()) return true;
+std::vector<ir::Value> NullContracts::that_may_admit_null(const ir::Graph& graph) const {
+  const Method& method = graph.method();
+  // Elements and type variables are followed only in code that has opted in. A variable that admits null has the bound
+  // `Object`, with rare exceptions.
+  const bool is_marked = qualifiers_.is_null_marked(method.owner());
+  std::vector<ir::Value> found;
+  const auto consider = [&](ir::Node node, bool is_declared, bool may_be_variable) {
+    if (is_declared || (is_marked && may_be_variable && is_more_than_object(node))) found.push_back(node.value());
+  };
+
+  const bool may_be_annotated = !is_marked || !method.annotations().empty() || qualifiers_.has_jsr305() ||
+                                method.is_lambda_body() || method.owner().is_record();
+  std::string_view types = method.descriptor().substr(1);
+  for (const ir::Parameter parameter : graph.entry().nodes<ir::Parameter>()) {
+    if (parameter.position() < 0) continue;
+    const bool is_object = classfile::take_type(types) == "Ljava/lang/Object;";
+    if (parameter.kind() != ir::Kind::kReference || !parameter.is_read()) continue;
+    const Slot slot = Slot::of(method, parameter.position());
+    consider(parameter, may_be_annotated && may_be_declared_nullable(slot, qualifiers_), is_object);
   }
-  // Elements and type variables are followed only in code that has opted in, and only where more is asked of them
-  // than to be handed on as an `Object`.
-  if (slot ? !may_be_variable(*slot) : !value.is<ir::ArrayLoad>()) return false;
-  return qualifiers_.is_null_marked(value.method().owner()) && value.uses().any([&](ir::Use use) {
-    if (const auto used = use.dereferenced(); used && used->id() == value.id()) return true;
-    return use.operands().any(
-        [&](ir::Value one) { return one.id() == value.id() && !one.type().is("java.lang.Object"); });
-  });
+
+  for (const ir::Node node : graph.nodes<ir::View<ir::Op::kCall, ir::Op::kGetField, ir::Op::kArrayLoad>>()) {
+    if (node.kind() != ir::Kind::kReference || node.data().number != node.id()) continue;
+    if (const auto call = node.as<ir::Call>()) {
+      consider(node, memo_.may_be_declared_nullable(call->target()), call->callee().result().is("java.lang.Object"));
+    } else if (const auto read = node.as<ir::GetField>()) {
+      consider(node, memo_.may_be_declared_nullable(read->target()), read->field().type().is("java.lang.Object"));
+    } else {
+      consider(node, false, true);
+    }
+  }
+  return found;
 }
 
 bool is_annotated_nullable(Slot slot) {

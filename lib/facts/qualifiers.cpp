@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -73,13 +74,14 @@ struct Qualifiers::State {
     const AnnotatedScope* known = type.is_input() ? of_inputs[type.index()].load(std::memory_order_acquire) : nullptr;
     if (known != nullptr) return *known;
     const std::lock_guard guard(mutex);
-    const auto [entry, is_new] = of_classes.try_emplace(&type);
-    if (is_new) entry->second = read_class(type);
-    if (type.is_input()) of_inputs[type.index()].store(&entry->second, std::memory_order_release);
-    return entry->second;
+    const AnnotatedScope*& scope = type.is_input() ? known : of_others[&type];
+    if (scope == nullptr) scope = &read_class(type);
+    if (type.is_input()) of_inputs[type.index()].store(scope, std::memory_order_release);
+    return *scope;
   }
 
-  AnnotatedScope read_class(const Class& type) {
+  /// Most classes add nothing to their package, and share its scope.
+  const AnnotatedScope& read_class(const Class& type) {
     AnnotatedScope scope;
     const Class* around = &type;
     for (int depth = 0; around != nullptr && depth < kDeepestNesting; ++depth, around = around->outer()) {
@@ -88,8 +90,10 @@ struct Qualifiers::State {
         scope.add(method->source_method().annotations(), type.loader());
     }
     // Other languages have their own rules for null, and take no notice of a package's annotations.
-    if (type.language() == Language::kJava) scope.add(package_of(type));
-    return scope;
+    const AnnotatedScope& package = type.language() == Language::kJava ? package_of(type) : none;
+    if (!scope.is_null_marked && scope.defaults.empty()) return package;
+    scope.add(package);
+    return of_classes.emplace_back(std::move(scope));
   }
 
   const AnnotatedScope& package_of(const Class& type) {
@@ -126,8 +130,9 @@ struct Qualifiers::State {
   bool has_jsr305 = false;
   const AnnotatedScope none;
   std::vector<std::atomic<const AnnotatedScope*>> of_inputs;
-  std::mutex mutex;  ///< Guards the maps.
-  std::map<const Class*, AnnotatedScope> of_classes;
+  std::mutex mutex;  ///< Guards what follows.
+  std::deque<AnnotatedScope> of_classes;
+  std::map<const Class*, const AnnotatedScope*> of_others;
   std::map<std::pair<const ClassSource*, std::string_view>, AnnotatedScope> of_packages;
   std::map<const ClassSource*, AnnotatedScope> of_modules;
 };
@@ -143,7 +148,7 @@ Qualifiers::~Qualifiers() = default;
 
 bool Qualifiers::has_jsr305() const { return state_->has_jsr305; }
 
-std::vector<Qualifier> Qualifiers::of(Slot slot) const {
+std::vector<Qualifier> Qualifiers::stated(Slot slot) const {
   std::vector<Qualifier> found;
   const Class& owner = slot.member().owner();
   if (owner.origin() == Class::Origin::kJdk) return found;
@@ -153,7 +158,12 @@ std::vector<Qualifier> Qualifiers::of(Slot slot) const {
       add_written(Slot::of(*parent, slot.parameter), false, found);
     }
   }
-  state_->add_defaults(slot, found);
+  return found;
+}
+
+std::vector<Qualifier> Qualifiers::of(Slot slot) const {
+  std::vector<Qualifier> found = stated(slot);
+  if (slot.member().owner().origin() != Class::Origin::kJdk) state_->add_defaults(slot, found);
   return found;
 }
 
@@ -162,7 +172,7 @@ bool Qualifiers::is_null_marked(const Class& type) const {
 }
 
 bool Qualifiers::is_null_marked(Slot slot) const {
-  return State::own_scope(slot).is_null_marked.value_or(is_null_marked(slot.member().owner())) &&
+  return null_marking_in(slot.member().annotations()).value_or(is_null_marked(slot.member().owner())) &&
          !escapes_defaults(slot);
 }
 

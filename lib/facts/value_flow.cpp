@@ -66,22 +66,6 @@ std::vector<const ir::Graph*> bodies_run_by(ir::Node node, const Facts& facts) {
   return bodies;
 }
 
-/// The calls and lambdas that may run `method`. None if there are too many.
-std::vector<ir::Node> users_of(const Method& method, const Facts& facts) {
-  std::vector<const Method*> declarations{&method};
-  declarations.insert(declarations.end(), facts.overridden(method).begin(), facts.overridden(method).end());
-  std::vector<ir::Node> users;
-  for (const Method* declared : declarations) {
-    if (users.size() + facts.callers(*declared).size() > kMostListed) return {};
-    for (const ir::Node user : facts.callers(*declared)) {
-      const auto call = user.as<ir::Call>();
-      const bool is_other = declared != &method && (!call || call->exact_target() != nullptr);
-      if (!user.is_dead() && !is_other) users.push_back(user);
-    }
-  }
-  return users;
-}
-
 std::vector<ir::FieldAccess> accesses_like(ir::FieldAccess access, bool are_writes, const Facts& facts) {
   std::vector<ir::FieldAccess> found;
   if (access.target() == nullptr || facts.accesses(*access.target()).size() > kMostListed) return found;
@@ -207,6 +191,21 @@ bool step_on(Search& search, std::size_t position, const Arrival& arrival, const
 }
 
 }  // namespace
+
+std::vector<ir::Node> users_of(const Method& method, const Facts& facts) {
+  std::vector<const Method*> declarations{&method};
+  declarations.insert(declarations.end(), facts.overridden(method).begin(), facts.overridden(method).end());
+  std::vector<ir::Node> users;
+  for (const Method* declared : declarations) {
+    if (users.size() + facts.callers(*declared).size() > kMostListed) return {};
+    for (const ir::Node user : facts.callers(*declared)) {
+      const auto call = user.as<ir::Call>();
+      const bool is_other = declared != &method && (!call || call->exact_target() != nullptr);
+      if (!user.is_dead() && !is_other) users.push_back(user);
+    }
+  }
+  return users;
+}
 
 std::vector<Origin> origins_of(ir::Value value, const Facts& facts) {
   std::vector<Search::Step> ends;

@@ -21,8 +21,6 @@ struct GenericType {
 struct GenericDeclaration {
   std::vector<std::string_view> variables;  ///< The type parameters that it declares.
   std::vector<GenericType> types;           ///< A class's supertypes; a method's parameters and then its result.
-  /// For each type parameter: the `T` of `U extends T`, or nothing.
-  std::vector<std::string_view> bounding_variables;
 };
 
 /// These give none for a signature that is empty, malformed or nested absurdly deep.

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <jscan/analysis/qualifiers.hpp>
 #include <jscan/facts.hpp>
@@ -30,10 +31,10 @@ struct NullContract {
 /// Does an annotation on the slot itself, known by its name, allow null? A quick test for what `declared` may say.
 bool is_annotated_nullable(Slot slot);
 
-/// It holds nothing, and is cheap to make. A lambda's parameters and result are those of the method it implements.
+/// It is cheap to make. A lambda's parameters and result are those of the method it implements.
 class NullContracts {
  public:
-  explicit NullContracts(const Facts& facts) : facts_(facts), qualifiers_(facts.get<Qualifiers>()) {}
+  explicit NullContracts(const Facts& facts);
 
   /// As the code of its own class sees it.
   NullContract declared(Slot slot) const;
@@ -44,13 +45,16 @@ class NullContracts {
   /// Of the parameter, field or result that the operand becomes.
   NullContract required(ir::Node use, std::size_t operand) const;
 
-  /// False for most values of which `of` would not say that they may be null, at a small part of the cost.
-  bool may_admit_null(ir::Value value) const;
+  /// The method's values of which `of` may say that they can be null, at a small part of its cost.
+  std::vector<ir::Value> that_may_admit_null(const ir::Graph& graph) const;
   /// False for code in a language whose compiler enforces the contracts itself, or knows nothing of them.
   static bool bind(const Method& method) { return method.owner().language() == Language::kJava; }
 
  private:
+  class Memo;
+
   const Facts& facts_;
+  const Memo& memo_;
   const Qualifiers& qualifiers_;
 };
 

@@ -60,6 +60,8 @@ class Qualifiers {
   /// Those written on the slot, then those that it inherits, then the defaults. Of each type the first counts.
   /// JSpecify's annotations are not inherited, and nothing is in null-marked code.
   std::vector<Qualifier> of(Slot slot) const;
+  /// The same without the defaults.
+  std::vector<Qualifier> stated(Slot slot) const;
 
   /// Is the nearest of JSpecify's `NullMarked` and `NullUnmarked` around it the former?
   bool is_null_marked(const Class& type) const;

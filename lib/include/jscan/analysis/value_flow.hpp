@@ -11,6 +11,9 @@
 
 namespace jscan {
 
+/// The calls and lambdas that may run `method`. None if there are too many.
+std::vector<ir::Node> users_of(const Method& method, const Facts& facts);
+
 struct Origin {
   ir::Value value;
   /// It is a default: its field or table may as well hold something else, or a helper falls back on it.

@@ -1,0 +1,188 @@
+#include <algorithm>
+
+#include <jscan/analysis/inheritance.hpp>
+#include <jscan/analysis/null_contracts.hpp>
+#include <jscan/analysis/null_supply.hpp>
+#include <jscan/analysis/nullness.hpp>
+#include <jscan/analysis/value_flow.hpp>
+
+namespace jscan {
+namespace {
+
+using Kind = NullSupply::Kind;
+
+constexpr Trait kLooksUp{"looks-up"};
+constexpr int kMostSteps = 128;
+constexpr int kMostConstructors = 32;
+constexpr std::size_t kMostAccesses = 256;
+
+bool delegates(const ir::Graph& constructor) {
+  return constructor.nodes<ir::Call>().any([&](ir::Call call) {
+    return call.is_constructor() && call.is_on_this() && &call.callee().owner() == &constructor.method().owner();
+  });
+}
+
+std::vector<bool> fields_set_by(const Method& initialiser) {
+  const Class& type = initialiser.owner();
+  std::vector<bool> is_set(type.fields().size());
+  const auto is_helper = [&](ir::Call call) {
+    return call.target() != nullptr && &call.target()->owner().top_level() == &type.top_level();
+  };
+  any_reached_body(initialiser, is_helper, [&](const ir::Graph& body) {
+    for (const ir::PutField store : body.nodes<ir::PutField>()) {
+      if (store.target() != nullptr && &store.target()->owner() == &type)
+        is_set[static_cast<std::size_t>(store.target() - type.fields().data())] = true;
+    }
+    return false;
+  });
+  return is_set;
+}
+
+bool is_set_late(const Field& field) {
+  const Class& type = field.owner();
+  return !field.is_final() && initialisers_that_skip(type)[static_cast<std::size_t>(&field - type.fields().data())];
+}
+
+/// A key that the code has itself taken from somewhere, as in a loop over the keys, mostly has a value.
+bool has_known_key(ir::Call call) {
+  for (std::size_t i = 0; i < call.argument_count(); ++i) {
+    if (call.argument(i).is<ir::View<ir::Op::kCall, ir::Op::kArrayLoad, ir::Op::kPhi>>()) return true;
+  }
+  return false;
+}
+
+std::vector<ir::PutField> stores_to(const Field& field, const Facts& facts) {
+  const std::span<const ir::FieldAccess> all = facts.accesses(field);
+  std::vector<ir::PutField> stores;
+  for (const ir::FieldAccess access : all.first(std::min(all.size(), kMostAccesses))) {
+    if (access.is_write() && !access.is_dead()) stores.push_back(*access.as<ir::PutField>());
+  }
+  return stores;
+}
+
+// NOLINTBEGIN(misc-no-recursion): `kMostSteps` limits it.
+class Search {
+ public:
+  explicit Search(const Facts& facts) : facts_(facts) {}
+
+  NullSupply of(ir::Value value) {
+    if (value.is_null()) return {Kind::kAtTimes, {}};
+    if (!is_new(value)) return {};
+    if (const auto phi = value.as<ir::Phi>()) return of_phi(*phi);
+    if (const auto call = value.as<ir::Call>()) return {of_result(*call), {}};
+    if (const auto read = value.as<ir::GetField>(); read && read->target() != nullptr)
+      return {of_field(*read->target()), {}};
+    return value.is<ir::Parameter>() && !value.is_this() ? of_parameter(value) : NullSupply();
+  }
+
+  bool is_object(ir::Value value, ir::Node place) {
+    if (Nullness(value.graph(), facts_).at(value, place).is_non_null()) return true;
+    if (const auto call = value.as<ir::Call>()) return facts_.likely_summary(*call).has(Behaviour::kReturnsNonNull);
+    if (!value.is<ir::Parameter>() || value.method().is_exported() || !is_new(value)) return false;
+    const std::vector<ir::Node> users = users_of(value.method(), facts_);
+    return !users.empty() && std::ranges::all_of(users, [&](ir::Node user) {
+      return user.is<ir::Call>() && value.id() < user.operand_count() && is_object(user.operand(value.id()), user);
+    });
+  }
+
+ private:
+  bool is_new(ir::Node node) {
+    if (seen_.size() == kMostSteps || std::ranges::find(seen_, node) != seen_.end()) return false;
+    seen_.push_back(node);
+    return true;
+  }
+
+  NullSupply at(ir::Value value, ir::Node place) {
+    const NullSupply supply = of(value);
+    const bool is_ruled_out =
+        supply.kind != Kind::kNone && Nullness(value.graph(), facts_).at(value, place).is_non_null();
+    return is_ruled_out ? NullSupply() : supply;
+  }
+
+  NullSupply of_phi(ir::Phi phi) {
+    NullSupply best;
+    for (const ir::Edge edge : phi.block().in()) {
+      const NullSupply one = edge.is_dead() ? NullSupply() : of(phi.along(edge));
+      if (one.kind > best.kind && !Nullness(phi.graph(), facts_).on(phi.along(edge), edge).is_non_null()) best = one;
+    }
+    return best;
+  }
+
+  // What is null only at times has mostly been looked at before it is passed on, so only constants count.
+  NullSupply of_parameter(ir::Value parameter) {
+    const Method& method = parameter.method();
+    if (method.is_lambda_body()) return {};
+    const std::vector<ir::Node> users = users_of(method, facts_);
+    for (const ir::Node user : users) {
+      if (!user.is<ir::Call>() || parameter.id() >= user.operand_count()) continue;
+      const ir::Value passed = user.operand(parameter.id());
+      const NullSupply supply = passed.is_null() || passed.is<ir::Parameter>() ? at(passed, user) : NullSupply();
+      if (supply.kind == Kind::kPassed) return supply;
+      if (supply.kind != Kind::kNone && passed.is_null()) return {Kind::kPassed, user};
+    }
+    // A framework that calls an override keeps to a contract of its own.
+    if (users.empty() && facts_.overridden(method).empty() && !method.is_private()) return {Kind::kOutside, {}};
+    return {method.is_exported() ? Kind::kExported : Kind::kNone, {}};
+  }
+
+  Kind of_result(ir::Call call) {
+    const Method* target = call.target();
+    if (has_known_key(call)) return Kind::kNone;
+    if (call.has(kLooksUp) || facts_.likely_summary(call).has(Behaviour::kMayReturnNull)) return Kind::kAtTimes;
+    if (target == nullptr || !target->is_input()) return Kind::kNone;
+    const std::vector<const Method*> bodies = facts_.targets(call);
+    if (bodies.empty()) return facts_.overriders(*target).empty() ? Kind::kOutside : Kind::kNone;
+    // One implementation of many that returns null is mostly a stub.
+    const bool may_all = std::ranges::all_of(bodies, [&](const Method* one) {
+      return one->body() != nullptr && one->body()->nodes<ir::Return>().any([&](ir::Return exit) {
+        return exit.returned() && !exit.is_dead() && at(*exit.returned(), exit).kind >= Kind::kAtTimes;
+      });
+    });
+    return may_all ? Kind::kAtTimes : Kind::kNone;
+  }
+
+  Kind of_field(const Field& field) {
+    if (!field.is_input()) return Kind::kNone;
+    Kind best = Kind::kNone;
+    for (const ir::PutField store : stores_to(field, facts_)) best = std::max(best, at(store.stored(), store).kind);
+    return best >= Kind::kAtTimes || is_set_late(field) ? Kind::kAtTimes : best;
+  }
+
+  const Facts& facts_;
+  std::vector<ir::Node> seen_;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+NullSupply null_supply_of(ir::Value value, const Facts& facts) { return Search(facts).of(value); }
+
+std::vector<const Method*> initialisers_that_skip(const Class& type) {
+  std::vector<const Method*> skipping(type.fields().size());
+  int initialisers = 0;
+  for (const Method& method : type.methods()) {
+    if (!method.is_initialiser() || method.is_generated() || method.body() == nullptr || delegates(*method.body()) ||
+        only_throws(method))
+      continue;
+    if (++initialisers > kMostConstructors) break;
+    const std::vector<bool> is_set = fields_set_by(method);
+    for (std::size_t i = 0; i < skipping.size(); ++i) {
+      if (skipping[i] == nullptr && !is_set[i] && type.fields()[i].is_static() == method.is_static())
+        skipping[i] = &method;
+    }
+  }
+  return skipping;
+}
+
+bool is_always_set(const Field& field, const Facts& facts) {
+  if (field.is_static() || field.is_exported() || facts.accesses(field).size() > kMostAccesses) return false;
+  const std::vector<ir::PutField> stores = stores_to(field, facts);
+  const auto stores_object = [&](ir::PutField store) { return Search(facts).is_object(store.stored(), store); };
+  const auto may_be_skipped = [](ir::PutField store) {
+    return store.method().is_constructor() && !ir::runs_before_every_return(store);
+  };
+  return !stores.empty() && std::ranges::all_of(stores, stores_object) &&
+         std::ranges::none_of(stores, may_be_skipped) && !is_set_late(field);
+}
+
+}  // namespace jscan

@@ -56,16 +56,18 @@ int count_changes(ir::Value object, ir::Value view, int depth) {
   return changes;
 }
 
-bool asks_for_collection(ir::Call call) { return call.has(kForcesCollection); }
+/// Does the method ask for one, itself or through helpers of its class?
+bool asks_for_collection(const ir::Graph& graph, int depth) {
+  return graph.nodes<ir::Call>().any([&](ir::Call call) {
+    const Method* helper = call.target();
+    const bool is_near = depth > 0 && helper != nullptr && &helper->owner() == &graph.method().owner();
+    return call.has(kForcesCollection) ||
+           (is_near && helper->body() != nullptr && asks_for_collection(*helper->body(), depth - 1));
+  });
+}
 
-/// Does the method ask for one, itself or through a helper?
 struct GarbageCollection {
-  GarbageCollection(const ir::Graph& graph, const Facts& /*facts*/)
-      : is_forced(graph.nodes<ir::Call>().any([](ir::Call call) {
-          const ir::Graph* helper =
-              call.target() != nullptr && call.target()->is_input() ? call.target()->body() : nullptr;
-          return asks_for_collection(call) || (helper != nullptr && helper->nodes<ir::Call>().any(asks_for_collection));
-        })) {}
+  GarbageCollection(const ir::Graph& graph, const Facts& /*facts*/) : is_forced(asks_for_collection(graph, 2)) {}
   bool is_forced;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/sharing.hpp>
 #include <jscan/detector.hpp>
 #include <jscan/ir/nearby.hpp>
@@ -92,8 +93,8 @@ class Sources {
 
 /// A look at the first bytes, which are then read again, only misses a signature if it falls short.
 bool is_look_ahead(ir::Call read) {
-  const auto rewinds = [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kRewinds); };
-  return read.operand(0).uses_of_equals().any(rewinds);
+  return read.graph().nodes<ir::Call>().any(
+      [&](ir::Call other) { return other.has(kRewinds) && is_same_place(other.operand(0), read.operand(0)); });
 }
 
 /// Whatever the source, its last bytes fall short of a buffer that is not cut to size. A small one is for a header.

@@ -167,7 +167,7 @@ class Check {
  private:
   bool has_failing_use(ir::Value source) {
     bool is_tested = false;
-    return source.uses().any([&](ir::Use use) {
+    return source.uses_of_equals().any([&](ir::Use use) {
       if (use.is<ir::Phi>()) return true;
       if (use.is<ir::View<ir::Op::kBranch, ir::Op::kInstanceOf>>()) {
         is_tested = true;

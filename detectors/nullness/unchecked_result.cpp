@@ -14,6 +14,8 @@ constexpr Trait kNullableResult{"nullable-result"};
 constexpr Trait kFallsBackTo{"falls-back-to"};
 constexpr Trait kReadsLine{"reads-line"};
 constexpr Trait kOpensResource{"opens-resource"};
+constexpr MethodPattern kGetReferent{"java.lang.ref.Reference+#get()"};
+constexpr std::size_t kMostGuards = 4;
 constexpr MethodPattern kParseWhole{"*#parseByte|parseInt|parseLong|parseShort|valueOf"};
 
 /// The JDK's methods that throw on null by a test of their own, such as `Files.createDirectories`. One that gives its
@@ -89,6 +91,24 @@ void check_fallback(ir::Call call, Context& context) {
   if (!call.operand(0).uses_of_equals().any(is_earlier)) check_result(call, context);
 }
 
+/// `if (ref.get() != null) ref.get().run();`: nothing holds the object between the two calls.
+void check_second_get(ir::Call call, Context& context) {
+  if (!call.value().uses().any([](ir::Use use) { return use.dereferenced().has_value(); })) return;
+  const bool was_only_tested = std::ranges::any_of(ir::guards(call.block(), kMostGuards), [&](ir::Edge guard) {
+    const std::optional<ir::Condition> test = guard.condition();
+    return test && test->right.is_null() && test->relation == ir::Relation::kNotEqual && test->left.is_inline() &&
+           is_same_access(call, test->left) && has_like_operands(call, test->left);
+  });
+  if (!was_only_tested) return;
+  const PathEnds ends = context.analysis<PathWalk>().if_null_after(call.value(), call, RejectingCalls(context.facts()));
+  if (!ends.always_fails()) return;
+  const PathEnds::Failure failure = ends.failures.front();
+  context.report(kFromReturnValue, failure.node)
+      .with("value", failure.node.operand(failure.operand))
+      .with("callee", call.callee())
+      .label("the object may have been collected since the test");
+}
+
 bool returns_only_null(const Method& method, const Facts& facts) {
   if (!method.is_input() || !facts.summary(method).has(Behaviour::kMayReturnNull)) return false;
   return method.body()->nodes<ir::Return>().all(
@@ -109,6 +129,7 @@ void register_unchecked_result(Registry& registry) {
   registry.detector({kFromReturnValue})
       .on(kNullableResult, check_result)
       .on(kFallsBackTo, check_fallback)
+      .on(kGetReferent, check_second_get)
       .on(check_own_callee);
   registry.detector({kReadLine, kImmediateReadLine}).on(kReadsLine, check_result);
 }

@@ -94,10 +94,12 @@ bool may_rethrow(ir::Call call, std::size_t operand, const Summary& summary) {
          (may_fail_by_design(call, summary) || !summary.has(Behaviour::kKnown)) && !rethrows_only_errors(call, operand);
 }
 
-bool is_truth_value(ir::Value value) {
-  return value.is<ir::InstanceOf>() || value.type().primitive() == 'Z' ||
-         (value.is<ir::Phi>() &&
-          value.operands().all([](ir::Value arm) { return arm.integer() == 0 || arm.integer() == 1; }));
+/// Does it only matter whether the result is zero?
+bool is_part_of_condition(ir::Binary node) {
+  return node.uses().all([](ir::Use use) {
+    const auto branch = use.as<ir::Branch>();
+    return branch ? branch->is_equality() && branch->right().integer() == 0 : use.is<ir::Or>();
+  });
 }
 
 /// Was the field that `read` took its value from set again on the way to `block`?
@@ -291,7 +293,7 @@ class PathWalk::Walker {
   /// `x != null & ready` and `x == null | stale`
   static void combine(Path& path, ir::Binary node) {
     const bool is_or = node.operation() == ir::Operator::kOr;
-    if (is_or ? !node.operands().all(is_truth_value) : node.operation() != ir::Operator::kAnd) return;
+    if (is_or ? !is_part_of_condition(node) : node.operation() != ir::Operator::kAnd) return;
     for (const ir::Value side : node.operands()) {
       const Fact fact = path.find(side.number());
       if (fact.known == Known::kInteger && fact.integer == (is_or ? 1 : 0)) path.add(node.data().number, fact);

@@ -29,10 +29,7 @@ class CalleeSinks final : public NullSinks {
     const auto call = use.as<ir::Call>();
     if (!call || call->target() == nullptr || (operand == 0 && !call->is_static()) || is_caught(*call)) return false;
     if (call->target()->is_input()) return call->exact_target() == nullptr && each_dereferences(*call, operand);
-    // A method such as `requireNonNull`, which hands its argument back, is called for the sake of the check.
-    const Summary summary = facts_.summary(*call);
-    return call->target()->owner().origin() == Class::Origin::kJdk && summary.has(Effect::kRejectsNull, operand) &&
-           !summary.has(Effect::kReturns, operand);
+    return is_rejected_by_jdk(*call, operand, facts_);
   }
 
  private:

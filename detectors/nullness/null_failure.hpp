@@ -36,6 +36,14 @@ inline std::optional<std::size_t> failing_operand(ir::Value value, ir::Node use,
   return std::nullopt;
 }
 
+/// Is it one of the JDK's methods that throw on null by a test of their own, such as `Files.createDirectories`? One
+/// that gives its argument back, as `requireNonNull` does, is called for that test.
+inline bool is_rejected_by_jdk(ir::Call call, std::size_t operand, const Facts& facts) {
+  if (call.target() == nullptr || call.target()->owner().origin() != Class::Origin::kJdk) return false;
+  const Summary summary = facts.summary(call);
+  return summary.has(Effect::kRejectsNull, operand) && !summary.has(Effect::kReturns, operand);
+}
+
 /// `return null` after a call that always throws only satisfies the compiler.
 inline bool follows_throwing_call(ir::Node use, const Facts& facts) {
   return use.is<ir::Return>() && use.block().nodes<ir::Call>().any([&](ir::Call call) {

@@ -18,17 +18,13 @@ constexpr MethodPattern kGetReferent{"java.lang.ref.Reference+#get()"};
 constexpr std::size_t kMostGuards = 4;
 constexpr MethodPattern kParseWhole{"*#parseByte|parseInt|parseLong|parseShort|valueOf"};
 
-/// The JDK's methods that throw on null by a test of their own, such as `Files.createDirectories`. One that gives its
-/// argument back, as `requireNonNull` does, is called for that test.
 class RejectingCalls final : public NullSinks {
  public:
   explicit RejectingCalls(const Facts& facts) : facts_(facts) {}
 
   bool refuses(ir::Node use, std::size_t operand) const override {
     const auto call = use.as<ir::Call>();
-    if (!call || call->callee().owner().origin() != Class::Origin::kJdk) return false;
-    const Summary summary = facts_.summary(*call);
-    return summary.has(Effect::kRejectsNull, operand) && !summary.has(Effect::kReturns, operand);
+    return call && is_rejected_by_jdk(*call, operand, facts_);
   }
 
  private:

@@ -1,6 +1,5 @@
-#include <algorithm>
-
 #include <jscan/analysis/inheritance.hpp>
+#include <jscan/analysis/modelled_names.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -8,6 +7,7 @@ namespace {
 
 constexpr RuleId kMustInvokeSuper{"OVERRIDING_METHODS_MUST_INVOKE_SUPER"};
 constexpr RuleId kIncreasedAccess{"IAOM_DO_NOT_INCREASE_METHOD_ACCESSIBILITY"};
+constexpr Trait kDemandsSuperCall{"demands-super-call"};
 
 /// The nearest method of a superclass that it overrides.
 const Method* overridden_in_superclass(const Method& method, const Facts& facts) {
@@ -15,21 +15,12 @@ const Method* overridden_in_superclass(const Method& method, const Facts& facts)
   return !overridden.empty() && !overridden.front()->owner().is_interface() ? overridden.front() : nullptr;
 }
 
-/// Several libraries have such an annotation.
-bool demands_super_call(const Method& method) {
-  return std::ranges::any_of(method.annotations(), [](const Annotation& mark) {
-    return mark.target == Annotation::Target::kDeclaration &&
-           (mark.type.ends_with("/OverridingMethodsMustInvokeSuper") || mark.type.ends_with("/OverrideMustInvoke") ||
-            mark.type.ends_with("/MustBeInvokedByOverriders") || mark.type.ends_with("annotation/CallSuper"));
-  });
-}
-
 void check_super_call(const Method& method, Context& context) {
   const auto overridden = context.facts().overridden(method);
   if (overridden.empty() || overridden.front()->is_abstract() || method.body() == nullptr) return;
   const Method* above = overridden.front();
   for (std::size_t level = 0; above != nullptr && level < Superclasses::kMaxLevels; ++level) {
-    if (demands_super_call(*above)) {
+    if (is_annotated_as(*above, kDemandsSuperCall)) {
       if (find_super_call(method) || only_throws(method)) return;
       context.report(kMustInvokeSuper, method).with("method", method).with("inherited", *above);
       return;

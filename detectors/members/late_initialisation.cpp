@@ -30,7 +30,7 @@ bool is_part_of_construction(const Method& writer, const Facts& facts) {
 
 /// Test frameworks and containers call such a method before any other.
 bool is_set_up_method(const Method& method) {
-  return has_framework_annotation(method) || method.matches("junit.framework.TestCase+#setUp()");
+  return has_framework_annotation(method) || method.reference().has(Trait("sets-up-test"));
 }
 
 void check_field(const Field& field, Context& context) {

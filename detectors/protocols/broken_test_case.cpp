@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <jscan/analysis/inheritance.hpp>
+#include <jscan/analysis/modelled_names.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -17,6 +18,7 @@ constexpr ClassName kTest{"junit.framework.Test"};
 constexpr MethodPattern kFixtureMethod{"junit.framework.TestCase+#setUp|tearDown()"};
 constexpr MethodPattern kSuiteMethod{"junit.framework.TestCase+#suite()"};
 constexpr MethodPattern kRunsTests{"*#test*|suite|runTest|runBare()"};
+constexpr Trait kDeclaresTest{"declares-test"};
 
 void check_fixture(const Method& method, Context& context) {
   if (method.is_static() || method.body() == nullptr) return;
@@ -48,7 +50,7 @@ bool declares_tests(const Class& type) {
   if (type.is(kTestCase) || !type.is_a(kTestCase)) return false;
   // With annotations, another runner may be in charge.
   return !type.annotations().empty() || std::ranges::any_of(type.methods(), [](const Method& method) {
-    return method.matches(kRunsTests) || method.annotation("org.junit.Test") != nullptr;
+    return method.matches(kRunsTests) || is_annotated_as(method, kDeclaresTest);
   });
 }
 

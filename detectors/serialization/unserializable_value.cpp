@@ -2,6 +2,7 @@
 #include <utility>
 
 #include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/modelled_names.hpp>
 #include <jscan/analysis/serial_form.hpp>
 #include <jscan/detector.hpp>
 
@@ -17,6 +18,7 @@ constexpr RuleId kStoredInSession{"J2EE_STORE_OF_NON_SERIALIZABLE_OBJECT_INTO_SE
 
 constexpr MethodPattern kWriteObject{"java.io.ObjectOutput+#writeObject|writeUnshared(java.lang.Object)"};
 constexpr Trait kStoresInSession{"stores-in-session"};
+constexpr Trait kInjectsProxy{"injects-proxy"};
 
 Confidence confidence_in(const Class& owner, Writable value) {
   if (value != Writable::kNo && !(value == Writable::kUnlikely && means_to_be_serializable(owner))) {
@@ -77,13 +79,6 @@ JudgedType worst_element(const Field& field, const Facts& facts) {
   return worst;
 }
 
-/// A container fills such a field, usually with a proxy that it can serialize.
-bool is_injected(const Field& field) {
-  return std::ranges::any_of(field.annotations(), [](const Annotation& mark) {
-    return mark.simple_name() == "Inject" || mark.simple_name() == "EJB";
-  });
-}
-
 void check_field(const Field& field, Context& context) {
   if (field.is_static() || field.is_transient() || field.is_generated() || !field.type().is_reference()) return;
   const Facts& facts = context.facts();
@@ -92,7 +87,7 @@ void check_field(const Field& field, Context& context) {
 
   const auto [type, verdict] =
       declared == Writable::kYes ? worst_element(field, facts) : std::pair(field.type(), declared);
-  if (verdict == Writable::kYes || is_injected(field)) return;
+  if (verdict == Writable::kYes || is_annotated_as(field, kInjectsProxy)) return;
   if (declared != Writable::kYes && holds_only_serializable(field, facts)) return;
   // Who wrote `writeObject` has thought about what the field may hold.
   if (verdict == Writable::kPerhaps && write_object_of(field.owner()) != nullptr) return;

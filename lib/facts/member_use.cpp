@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 
 #include <jscan/analysis/member_use.hpp>
+#include <jscan/analysis/modelled_names.hpp>
 
 #include "facts/spelled_names.hpp"
 
@@ -11,6 +11,9 @@ namespace {
 using Chance = HiddenUses::Chance;
 
 constexpr MethodPattern kSerializationHooks{"*#readObject|readObjectNoData|readResolve|writeObject|writeReplace"};
+constexpr Trait kOnlyDocuments{"only-documents"};
+constexpr Trait kOnlyDocumentsIfInvisible{"only-documents-if-invisible"};
+constexpr Trait kNamesItsNamesake{"names-its-namesake"};
 
 /// An accessor whose code now stands in its callers.
 bool is_spent(const Method& method, const Facts& facts) {
@@ -18,38 +21,15 @@ bool is_spent(const Method& method, const Facts& facts) {
          method.is_package_private() && facts.callers(method).empty() && method.owner().language() == Language::kJava;
 }
 
-/// Annotations of many libraries share these simple names.
-bool only_documents(const Annotation& annotation) {
-  constexpr std::array<std::string_view, 27> kNames{"API",
-                                                    "Beta",
-                                                    "CanIgnoreReturnValue",
-                                                    "CheckForNull",
-                                                    "CheckReturnValue",
-                                                    "Contract",
-                                                    "Deprecated",
-                                                    "GuardedBy",
-                                                    "GwtCompatible",
-                                                    "GwtIncompatible",
-                                                    "Immutable",
-                                                    "Incubating",
-                                                    "Internal",
-                                                    "J2ktIncompatible",
-                                                    "LazyInit",
-                                                    "MonotonicNonNull",
-                                                    "NonNull",
-                                                    "Nonnull",
-                                                    "NotThreadSafe",
-                                                    "NullMarked",
-                                                    "Nullable",
-                                                    "ParametersAreNonnullByDefault",
-                                                    "SafeVarargs",
-                                                    "SuppressFBWarnings",
-                                                    "SuppressWarnings",
-                                                    "ThreadSafe",
-                                                    "VisibleForTesting"};
-  const std::string_view name = annotation.simple_name();
-  // Bean Validation has a `NotNull` too, and reads it at run time.
-  return std::find(kNames.begin(), kNames.end(), name) != kNames.end() || (name == "NotNull" && !annotation.is_visible);
+bool only_documents(const Annotation& annotation, const Class& user) {
+  return has_trait(annotation, kOnlyDocuments, user) ||
+         (!annotation.is_visible && has_trait(annotation, kOnlyDocumentsIfInvisible, user));
+}
+
+bool has_framework_annotation(const Declaration& declaration, const Class& user) {
+  return std::ranges::any_of(declaration.annotations(), [&](const Annotation& annotation) {
+    return annotation.target == Annotation::Target::kDeclaration && !only_documents(annotation, user);
+  });
 }
 
 bool has_native_method(const Class& type) {
@@ -90,15 +70,14 @@ class Surroundings {
   std::vector<std::string_view> native_packages_;
 };
 
-void add_words(const Declaration& declaration, std::vector<std::string_view>& words) {
+void add_words(const Declaration& declaration, const Class& user, std::vector<std::string_view>& words) {
   for (const Annotation& annotation : declaration.annotations()) {
-    if (only_documents(annotation)) continue;
+    if (only_documents(annotation, user)) continue;
     for (const classfile::AnnotationValue& element : annotation.elements) {
       if (element.tag == 's') words.push_back(element.text);
       for (const classfile::AnnotationValue& item : element.items) words.push_back(item.text);
     }
-    // Without a value, JUnit takes the method that is named like the test.
-    if (annotation.is("org.junit.jupiter.params.provider.MethodSource")) words.push_back(declaration.name());
+    if (has_trait(annotation, kNamesItsNamesake, user)) words.push_back(declaration.name());
   }
 }
 
@@ -141,22 +120,20 @@ bool is_in_initialiser_of(ir::Node node, const Field& field) {
   return method.is_initialiser() && method.is_static() == field.is_static() && &method.owner() == &field.owner();
 }
 
-bool has_framework_annotation(const Declaration& declaration) {
-  const auto annotations = declaration.annotations();
-  return std::any_of(annotations.begin(), annotations.end(), [](const Annotation& annotation) {
-    return annotation.target == Annotation::Target::kDeclaration && !only_documents(annotation);
-  });
-}
+bool has_framework_annotation(const Class& type) { return has_framework_annotation(type, type); }
+
+bool has_framework_annotation(const Member& member) { return has_framework_annotation(member, member.owner()); }
 
 HiddenUses::HiddenUses(const Class& type, const Facts& facts)
     : facts_(facts), of_all_(facts.get<Surroundings>().of(type)) {
-  add_words(type, annotation_words_);
-  for (const Field& field : type.fields()) add_words(field, annotation_words_);
-  for (const Method& method : type.methods()) add_words(method, annotation_words_);
+  add_words(type, type, annotation_words_);
+  for (const Field& field : type.fields()) add_words(field, type, annotation_words_);
+  for (const Method& method : type.methods()) add_words(method, type, annotation_words_);
   std::sort(annotation_words_.begin(), annotation_words_.end());
 
-  const bool is_mapped = has_framework_annotation(type) || !type.is_complete() ||
-                         std::any_of(type.fields().begin(), type.fields().end(), has_framework_annotation);
+  const bool is_mapped =
+      has_framework_annotation(type) || !type.is_complete() ||
+      std::ranges::any_of(type.fields(), [](const Field& field) { return has_framework_annotation(field); });
   const bool is_serializable = !type.is_enum() && type.is_a("java.io.Serializable");
   if (is_mapped || is_serializable) of_instance_fields_ = Chance::kSlight;
   is_made_unseen_ = !type.is_enum() && is_made_unseen(type, facts);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include <jscan/analysis/modelled_names.hpp>
 #include <jscan/analysis/mutability.hpp>
 
 #include "facts/receiver_changes.hpp"
@@ -11,15 +12,13 @@ namespace {
 
 constexpr Trait kMutable{"mutable"};
 constexpr Trait kImmutable{"immutable"};
+constexpr Trait kDeclaresImmutable{"declares-immutable"};
 constexpr int kMostSupertypes = 32;
 
 bool is_from_jdk(const Class& type) { return type.origin() == Class::Origin::kJdk; }
 
 bool is_declared_immutable(const Class& type) {
-  const auto annotations = type.annotations();
-  return type.is_enum() || type.has(kImmutable) ||
-         std::any_of(annotations.begin(), annotations.end(),
-                     [](const Annotation& annotation) { return annotation.simple_name() == "Immutable"; });
+  return type.is_enum() || type.has(kImmutable) || is_annotated_as(type, kDeclaresImmutable);
 }
 
 }  // namespace

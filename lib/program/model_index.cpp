@@ -27,4 +27,9 @@ bool ModelIndex::has(const Class& type, Trait trait) const {
   return false;
 }
 
+std::span<const ModelIndex::ClassRow> ModelIndex::classes_with(Trait trait) const {
+  return {std::ranges::lower_bound(classes_, trait.id(), {}, &ClassRow::trait),
+          std::ranges::upper_bound(classes_, trait.id(), {}, &ClassRow::trait)};
+}
+
 }  // namespace jscan

@@ -14,6 +14,11 @@ namespace jscan {
 
 class ModelIndex {
  public:
+  struct ClassRow {
+    std::uint32_t trait;
+    const catalog::ClassModel* model;
+  };
+
   ModelIndex();
 
   /// Only before any class is read. The models must outlive the index.
@@ -21,13 +26,9 @@ class ModelIndex {
 
   std::span<const MethodTrait> traits_of(const MethodRef& method, Arena& arena) const;
   bool has(const Class& type, Trait trait) const;
+  std::span<const ClassRow> classes_with(Trait trait) const;
 
  private:
-  struct ClassRow {
-    std::uint32_t trait;
-    const catalog::ClassModel* model;
-  };
-
   PatternIndex<MethodTrait> methods_;
   std::vector<ClassRow> classes_;  ///< Sorted by trait.
 };

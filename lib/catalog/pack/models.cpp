@@ -34,7 +34,9 @@ void read_classes(const Setting& classes, Pack& pack) {
       std::string_view name = trimmed(pack.storage.keep(item.string()));
       const bool takes_in_subtypes = name.ends_with('+');
       if (takes_in_subtypes) name.remove_suffix(1);
-      if (!is_class_name(name)) item.fail(ticked(item.string()) + " is not a class's name with dots and perhaps a `+`");
+      const bool is_in_any_package = name.starts_with("*.") && name.rfind('.') == 1 && !takes_in_subtypes;
+      if (!is_class_name(name.substr(is_in_any_package ? 2 : 0)))
+        item.fail(ticked(item.string()) + " is not a class's name with dots and perhaps a `+`");
       pack.class_models.push_back({ClassName(name), takes_in_subtypes, Trait(entry.key())});
     }
   }

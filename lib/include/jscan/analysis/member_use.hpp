@@ -29,7 +29,8 @@ struct FieldUse {
 bool is_in_initialiser_of(ir::Node node, const Field& field);
 
 /// Has it an annotation by which a framework may find it? Those that only document are no such sign.
-bool has_framework_annotation(const Declaration& declaration);
+bool has_framework_annotation(const Class& type);
+bool has_framework_annotation(const Member& member);
 
 /// For the members of one class: might they be used by reflection, native code or code that the compiler left out?
 class HiddenUses {

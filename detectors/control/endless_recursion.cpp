@@ -1,5 +1,6 @@
 #include <vector>
 
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 
 #include "effects.hpp"
@@ -8,6 +9,17 @@ namespace jscan::detectors {
 namespace {
 
 constexpr RuleId kInfiniteRecursion{"IL_INFINITE_RECURSIVE_LOOP"};
+constexpr MethodPattern kToString{"*#toString()"};
+constexpr Trait kPrintsObject{"prints-object"};
+
+/// `"a" + this` and `String.valueOf(this)` call `toString`.
+bool prints_itself(ir::Node node) {
+  if (!node.method().matches(kToString)) return false;
+  const auto call = node.as<ir::Call>();
+  if (!call) return node.is<ir::Concat>() && node.operands().any([](ir::Value part) { return part.is_this(); });
+  const std::optional<ir::Value> printed = argument_with(*call, kPrintsObject);
+  return printed && printed->is_this();
+}
 
 /// On another object the call may run an override, as when a wrapper passes it on.
 bool calls_itself(ir::Call call) {
@@ -17,9 +29,14 @@ bool calls_itself(ir::Call call) {
   return call.target() == &method && call.is_on_this() && call.dispatch() != ir::Call::Dispatch::kSpecial;
 }
 
-bool passes_own_arguments(ir::Call call) {
-  for (std::size_t i = 0; i < call.argument_count(); ++i) {
-    if (call.argument(i) != call.graph().parameter(i)) return false;
+bool recurses(ir::Node node) {
+  return (node.is<ir::Call>() && calls_itself(*node.as<ir::Call>())) || prints_itself(node);
+}
+
+bool passes_own_arguments(ir::Node node) {
+  const auto call = node.as<ir::Call>();
+  for (std::size_t i = 0; call && i < node.method().parameter_count(); ++i) {
+    if (call->argument(i) != node.graph().parameter(i)) return false;
   }
   return true;
 }
@@ -32,7 +49,7 @@ class Recursion {
     find_unchanged_state(graph, facts);
   }
 
-  bool is_endless(ir::Call call) const {
+  bool is_endless(ir::Node call) const {
     return !has_way_out_ || (is_unchanged_before_[call.id()] && passes_own_arguments(call));
   }
 
@@ -45,7 +62,7 @@ class Recursion {
       pending.pop_back();
       bool has_recursed = false;
       for (const ir::Node node : block.nodes()) {
-        has_recursed = node.is<ir::Call>() && calls_itself(*node.as<ir::Call>());
+        has_recursed = recurses(node);
         if (has_recursed) break;
         has_way_out_ = has_way_out_ || node.is<ir::Return>() || node.is<ir::Throw>() || never_returns(node, facts);
       }
@@ -76,13 +93,19 @@ class Recursion {
   bool has_way_out_ = false;
 };
 
-void check_recursion(ir::Call call, Context& context) {
-  if (!calls_itself(call) || !context.analysis<Recursion>().is_endless(call)) return;
-  context.report(kInfiniteRecursion, call).with("method", context.method());
+template <class CallOrConcat>
+void check_recursion(CallOrConcat call, Context& context) {
+  if (!recurses(call) || !context.analysis<Recursion>().is_endless(call)) return;
+  const Report finding = context.report(kInfiniteRecursion, call).with("method", context.method());
+  // An enum complains of itself in the `default` of a switch that covers all its constants.
+  if (prints_itself(call) && context.current_class().is_enum() && !ir::guards(call.block(), 1).empty())
+    finding.confidence(Confidence::kLow);
 }
 
 }  // namespace
 
-void register_endless_recursion(Registry& registry) { registry.detector({kInfiniteRecursion}).on(check_recursion); }
+void register_endless_recursion(Registry& registry) {
+  registry.detector({kInfiniteRecursion}).on(check_recursion<ir::Call>).on(check_recursion<ir::Concat>);
+}
 
 }  // namespace jscan::detectors

@@ -14,6 +14,7 @@ constexpr RuleId kSkipsElement{"FORWARD_LOOP_SKIPS_AFTER_REMOVE"};
 constexpr Trait kResizes{"resizes"};
 constexpr Trait kFailsFast{"fails-fast"};
 constexpr Trait kToleratesChanges{"tolerates-changes"};
+constexpr Trait kComputesInPlace{"computes-in-place"};
 constexpr MethodPattern kView{"java.util.Map+#keySet|values|entrySet()"};
 constexpr MethodPattern kForEach{"*#forEach(*)"};
 constexpr MethodPattern kCompute{"java.util.Map+#compute|computeIfAbsent|computeIfPresent|merge"};
@@ -159,6 +160,9 @@ void check_for_each(ir::Call call, Context& context) {
 
 void check_compute(ir::Call call, Context& context) {
   if (call.is_static() || call.argument_count() < 2) return;
+  // Other maps call the function between a `get` and a `put`.
+  const Class* type = initial_value(call.operand(0), context.facts()).type().resolved();
+  if (type != nullptr && !type->is_abstract() && !type->has(kComputesInPlace)) return;
   if (const auto change = change_in_callback(call, call.operand(0), true)) {
     context.report(kChangedInCompute, *change)
         .with("map", call.operand(0))
@@ -181,12 +185,13 @@ void check_removal_by_index(ir::Call removal, Context& context) {
     return read && read->matches("java.util.List+#get(int)") && read->dominates(removal) &&
            is_same_place(read->operand(0), removal.operand(0));
   };
-  // An insertion in its place keeps the later elements where they were.
-  const auto inserts = [](ir::Node use) {
-    return use.is<ir::Call>() && use.as<ir::Call>()->matches("java.util.List+#add|addAll(int, *)");
+  // An insertion may move the later elements back to where they were.
+  const auto inserts = [&](ir::Call call) {
+    return call.matches("java.util.List+#add|addAll(int, *)") && !call.is_static() &&
+           call.block().is_in_loop(counter->block()) && is_same_place(call.operand(0), removal.operand(0));
   };
   if (!counter->block().in().all(always_steps_on) || !counter->uses().any(reads_element) ||
-      counter->uses().any(inserts) || sets_loop_flag(removal, counter->block(), removal))
+      removal.graph().nodes<ir::Call>().any(inserts) || sets_loop_flag(removal, counter->block(), removal))
     return;
   context.report(kSkipsElement, removal).with("list", removal.operand(0)).with("index", removal.argument(0));
 }

@@ -108,6 +108,10 @@ void check_put(ir::Call call, Context& context) {
   const auto& replaced = context.analysis<Overwrites>().replaced;
   const auto earlier = replaced.find(call.id());
   if (earlier == replaced.end()) return;
+  // Behind the interface there may be a map that keeps every value.
+  const Class* type = initial_value(call.operand(0), context.facts()).type().resolved();
+  const Method* put = type != nullptr ? type->find_method("put", call.callee().descriptor()) : nullptr;
+  if (put != nullptr && put->owner().origin() != Class::Origin::kJdk) return;
   const bool is_harmless = identity_of(earlier->second.argument(1)) == identity_of(call.argument(1));
   context.report(kEntryOverwritten, call)
       .with("key", shown(call.argument(0)))

@@ -29,20 +29,22 @@ std::optional<ir::Cast> find_blind_cast(const ir::Graph& body) {
   return std::nullopt;
 }
 
+bool has_base_class(const Class& type) {
+  return type.superclass() != nullptr && type.superclass()->superclass() != nullptr;
+}
+
 void check_untested_class(const Method& equals, Context& context) {
   const ir::Graph* body = equals_body(equals);
   if (body == nullptr) return;
   const Class& type = equals.owner();
   if (const auto constant = constant_result(equals)) {
-    // An anonymous class is a wildcard or a NaN on purpose, and a base class may leave the answer to its subclasses.
-    // One that throws for some arguments does tell them apart, and one that a superclass demands may be a stub.
-    const Method* inherited = inherited_equals(type);
-    const bool is_doubtful = type.is_anonymous() || body->has<ir::Throw>() ||
-                             !context.facts().overriders(equals).empty() ||
-                             (inherited != nullptr && inherited->is_abstract());
+    // Among the values of a family, it is the wildcard, the NaN or a stub, and a base class may leave the answer to its
+    // subclasses. One that throws for some arguments does tell them apart.
+    const bool is_in_family = type.is_anonymous() || !type.interfaces().empty() || has_base_class(type) ||
+                              !context.facts().overriders(equals).empty();
     context.report(*constant != 0 ? kAlwaysTrue : kAlwaysFalse, equals)
         .with("class", type)
-        .confidence(is_doubtful ? Confidence::kLow : Confidence::kHigh);
+        .confidence(is_in_family || body->has<ir::Throw>() ? Confidence::kLow : Confidence::kHigh);
   } else if (const auto cast = find_blind_cast(*body)) {
     // A key that its outer class keeps to itself and its subclasses may never meet another class.
     const bool is_confined = type.is_nested() && !(type.is_public() && type.is_exported());
@@ -81,18 +83,33 @@ bool accepts_in_turn(const Class* other, const Class& type) {
              [&](ir::InstanceOf test) { return type.type().is_subtype_of(test.type()) == Answer::kYes; });
 }
 
+/// Signs that `equals` was copied from `other`: it casts to its own class after all, or `other` has all that it uses.
+bool is_copied_from(const Class& other, const ir::Graph& equals) {
+  const auto casts_to_own = [&](ir::Cast cast) {
+    return cast.input() == equals.parameter(0) && cast.type() == equals.method().owner().type();
+  };
+  const auto fits_other = [&](ir::Node use) {
+    if (const auto access = use.as<ir::FieldAccess>()) return other.find_field(access->field().name()) != nullptr;
+    const auto call = use.as<ir::Call>();
+    return !call || !call->is_on_this() || other.find_method(call->callee().name()) != nullptr;
+  };
+  return equals.nodes<ir::Cast>().any(casts_to_own) || equals.operand(0).uses().all(fits_other);
+}
+
 void check_tested_class(ir::Node test, const Type& tested, bool also_tests_own, Context& context) {
   const Class& type = context.current_class();
   const Class* other = tested.resolved();
   if (!is_unrelated(tested, type) || accepts_in_turn(other, type)) return;
-  // Beside a test for its own class the test is deliberate, and a subclass may implement any interface.
-  const bool is_doubtful = also_tests_own || (other != nullptr && other->is_interface());
+  // Beside a test for its own class the test is deliberate, and a subclass may implement any interface. A class may
+  // also be a matcher for another one of the program.
+  const bool is_mistake = !also_tests_own && other != nullptr && !other->is_interface() &&
+                          (other->origin() == Class::Origin::kJdk || is_copied_from(*other, test.graph()));
   // Deliberate or not, a `String` or a box will never return the favour.
   const bool is_one_sided = other != nullptr && other->is_final() && other->origin() == Class::Origin::kJdk;
   context.report(kIncompatibleOperand, test)
       .with("tested", tested)
       .with("class", type)
-      .confidence(!is_doubtful   ? Confidence::kHigh
+      .confidence(is_mistake     ? Confidence::kHigh
                   : is_one_sided ? Confidence::kMedium
                                  : Confidence::kLow);
 }

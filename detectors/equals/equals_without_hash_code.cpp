@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <jscan/analysis/equals_method.hpp>
 #include <jscan/detector.hpp>
 
@@ -12,9 +14,36 @@ constexpr RuleId kHashCodeNoEquals{"HE_HASHCODE_NO_EQUALS"};
 constexpr Trait kEqualByContract{"equal-by-contract"};
 constexpr MethodPattern kHashCodeMethod{"*#hashCode()"};
 
-Confidence confidence_of_identity_hash(const Class& type) {
-  // Subclasses may bring the hash code, and an anonymous class is mostly a matcher that is never a key.
-  if (type.is_abstract() || type.is_anonymous()) return Confidence::kLow;
+/// It keeps what it is compared with, or accepts only objects of another class. Such a matcher is never a key.
+bool is_matcher(const Method& equals) {
+  const ir::Value argument = equals.body()->parameter(0);
+  const auto tests_for = [&](Answer is_own) {
+    return argument.uses().any([&](ir::Node use) {
+      const auto test = use.as<ir::InstanceOf>();
+      return test && equals.owner().type().is_subtype_of(test->type()) == is_own;
+    });
+  };
+  const auto keeps = [](ir::Node use) { return use.is<ir::PutField>() && use.as<ir::PutField>()->is_on_this(); };
+  return argument.uses().any(keeps) ||
+         (tests_for(Answer::kNo) && !tests_for(Answer::kYes) && !Inspection(argument).reads_class);
+}
+
+/// Are all objects that it accepts constants? Then no two of them need be equal.
+bool compares_only_constants(const Method& equals, const Facts& facts) {
+  const Class& type = equals.owner();
+  const std::optional<ir::InstanceOf> test = Inspection(equals.body()->parameter(0)).instance_test;
+  const auto makes_constant = [](ir::Node call) { return call.method().is_static_initialiser(); };
+  return (!test || test->type() == type.type()) && std::ranges::all_of(type.methods(), [&](const Method& method) {
+           return !method.is_constructor() || (!method.is_exported() && !facts.callers(method).empty() &&
+                                               std::ranges::all_of(facts.callers(method), makes_constant));
+         });
+}
+
+Confidence confidence_of_identity_hash(const Method& equals, const Facts& facts) {
+  const Class& type = equals.owner();
+  // Subclasses may bring the hash code, and an anonymous class is mostly a matcher.
+  if (type.is_abstract() || type.is_anonymous() || is_matcher(equals) || compares_only_constants(equals, facts))
+    return Confidence::kLow;
   return type.is_exported() ? Confidence::kHigh : Confidence::kMedium;
 }
 
@@ -25,7 +54,9 @@ void check_lone_equals(const Method& equals, Context& context) {
   if (hash_code == nullptr || &hash_code->owner() == &type || !equates_distinct_objects(&equals)) return;
 
   if (is_from_object(hash_code)) {
-    context.report(kEqualsUseHashCode, equals).with("class", type).confidence(confidence_of_identity_hash(type));
+    context.report(kEqualsUseHashCode, equals)
+        .with("class", type)
+        .confidence(confidence_of_identity_hash(equals, context.facts()));
     return;
   }
   // The class cannot override a final method, and its subclasses must override an abstract one.

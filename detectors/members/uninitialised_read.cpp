@@ -60,6 +60,8 @@ std::optional<ir::FieldAccess> first_early_read(std::span<const ir::FieldAccess>
   for (const ir::FieldAccess access : accesses) {
     if (access.is_write()) break;
     if (!access.is_on_this() || access.is_dead() || access.is_in_assertion()) continue;
+    // `mode = mode.DEFAULT` reads the field only to name a static member.
+    if (access.is_unused()) continue;
     if (access.block().loop() && std::any_of(accesses.begin(), accesses.end(), is_write)) break;
     return access;
   }

@@ -15,18 +15,22 @@ constexpr RuleId kDereferencedPublic{"NP_UNWRITTEN_PUBLIC_OR_PROTECTED_FIELD"};
 
 constexpr MethodPattern kSetter{"*#set*(*)"};
 
-/// A class of which the code sets no instance field, though it has several, is filled by reflection.
+/// One field without a value is a slip. With several, a mapper fills the class or a shrinker has removed its writes.
 class FilledUnseen {
  public:
   FilledUnseen(const Class& type, const Facts& facts) {
-    int unwritten = 0;
+    int all = 0;
+    int unset = 0;
+    int read_unset = 0;
     for (const Field& field : type.fields()) {
       if (field.is_static() || field.is_generated()) continue;
+      ++all;
       const FieldUse use(field, facts);
-      if (use.writes != use.null_writes) return;
-      ++unwritten;
+      if (use.writes != use.null_writes) continue;
+      ++unset;
+      if (use.reads != 0) ++read_unset;
     }
-    holds_ = unwritten > 1;
+    holds_ = read_unset > 1 || (unset > 1 && unset == all);
   }
 
   bool holds() const { return holds_; }

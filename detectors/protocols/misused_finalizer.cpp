@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <jscan/analysis/inheritance.hpp>
 #include <jscan/detector.hpp>
 
@@ -49,7 +51,11 @@ void check_chain(const Method& finalizer, Context& context) {
   }
   // A final one keeps subclasses from reviving an object whose constructor threw. A deprecated one is kept for them.
   if (finalizer.is_final() || finalizer.attribute("Deprecated")) return;
-  if (does_nothing(finalizer)) report(kEmpty);
+  // It may switch off the finalizer that a library's class has in another release.
+  const auto is_library = [](const Class* above) { return !above->is_input() && above->superclass() != nullptr; };
+  if (does_nothing(finalizer))
+    report(kEmpty).confidence(std::ranges::any_of(Superclasses(finalizer.owner()), is_library) ? Confidence::kLow
+                                                                                               : Confidence::kMedium);
   if (only_calls_super(finalizer)) report(kUseless);
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/generics.hpp>
+#include <jscan/analysis/inheritance.hpp>
 #include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
@@ -34,10 +36,27 @@ Type element_type(ir::Value container, const Class& declared, std::size_t positi
   return position < type.arguments.size() ? type.arguments[position].erasure : Type();
 }
 
+/// The container's own search may convert what it is given, as a set of wrapped arrays does with an array.
+bool may_convert(ir::Value container, const MethodRef& callee, const Type& sought, const Facts& facts) {
+  const Class* type = initial_value(container, facts).type().resolved();
+  const Method* search = type != nullptr ? type->find_method(callee.name(), callee.descriptor()) : nullptr;
+  if (search == nullptr || search->owner().origin() == Class::Origin::kJdk) return false;
+  const auto converts = [&](ir::Node node) {
+    if (const auto test = node.as<ir::InstanceOf>()) return sought.is_subtype_of(test->type()) == Answer::kYes;
+    const auto call = node.as<ir::Call>();
+    return call && call->matches("*#toString()") && !call->is_static() && call->operand(0).is<ir::Parameter>();
+  };
+  const auto is_helper = [](ir::Call call) {
+    return call.is_on_this() || &call.callee().owner() == &call.method().owner();
+  };
+  return any_reached_body(*search, is_helper, [&](const ir::Graph& body) { return body.nodes().any(converts); });
+}
+
 /// `place` is a call or a method reference, and its first operand the container.
 void compare(ir::Node place, const MethodRef& callee, const Type& held, const TypeBound& sought, Context& context) {
   const std::optional<Inequality> inequality = find_inequality({held}, sought, context.facts());
   if (!inequality || (place.is<ir::Call>() && is_expected_false(*place.as<ir::Call>()))) return;
+  if (may_convert(place.operand(0), callee, sought.type, context.facts())) return;
   const Report finding = context.report(kUnrelated, place)
                              .with("sought", sought.type)
                              .with("held", held)

@@ -25,9 +25,17 @@ std::string_view explain_exit(const Leak& leak) {
   return "an exception leaves the method here with it still open";
 }
 
-// Derby is shut down by asking for a connection, which throws.
+// Derby is shut down by asking for a connection, which throws. So does what a test passes to `assertThrows`.
 bool is_opened_to_throw(const Leak& leak) {
-  return leak.kind == ResourceKind::kDatabase && leak.opening.has_handlers() && leak.resource.uses().empty();
+  return leak.resource.uses().all([&](ir::Node use) { return use == leak.opening; }) &&
+         ((leak.kind == ResourceKind::kDatabase && leak.opening.has_handlers()) ||
+          leak.opening.method().is_lambda_body());
+}
+
+// What a method does to a resource before it hands it on is mostly to set it up or check it, which seldom fails.
+// A `throw` of its own shows that the author expects it to.
+bool fails_in_set_up(const Leak& leak, const ResourceUses& uses) {
+  return leak.path == Leak::Path::kException && uses.closings.empty() && !is_own_throw(leak.exit, leak.opening);
 }
 
 // A file that is only opened to be locked stays open for as long as the lock is meant to last.
@@ -86,10 +94,12 @@ bool is_doubtful(const Leak& leak, const Context& context) {
   if (is_main(context.method()) && !leak.opening.block().loop()) return true;
   if (leak.path == Leak::Path::kUnlikelyException || is_opened_to_throw(leak)) return true;
   if (never_returns_after(leak.opening) || is_closed_with_owner(leak, context.facts())) return true;
+  const auto opening = leak.opening.as<ir::Call>();
+  if (opening && context.facts().get<Openers>().is_guess(*opening)) return true;
   const ResourceUses uses(leak.resource, context.facts());
   const bool has_rule_of_its_own =
       leak.resource.is_result_of(kHoldsFile) && context.is_selected(kFilesStream) && uses.closings.empty();
-  return has_rule_of_its_own || is_kept_for_lock(uses) ||
+  return has_rule_of_its_own || is_kept_for_lock(uses) || fails_in_set_up(leak, uses) ||
          (leak.path == Leak::Path::kNormal && is_left_to_condition(leak, uses));
 }
 

@@ -274,7 +274,9 @@ void add_leaks(const ir::Graph& graph, std::span<const Resource> batch, const Fa
       for (Mask rest = lost.on[static_cast<std::size_t>(path)]; rest != 0; rest &= rest - 1) {
         const auto index = static_cast<std::size_t>(std::countr_zero(rest));
         std::optional<Leak>& known = likeliest[index];
-        if (known && known->path <= path) continue;
+        const bool is_clearer = known && known->path == path && path == Path::kException &&
+                                is_own_throw(node, batch[index].opening) && !is_own_throw(known->exit, known->opening);
+        if (known && known->path <= path && !is_clearer) continue;
         known = Leak{batch[index].opening, batch[index].value, batch[index].kind, path, node};
       }
     }
@@ -285,6 +287,10 @@ void add_leaks(const ir::Graph& graph, std::span<const Resource> batch, const Fa
 }
 
 }  // namespace
+
+bool is_own_throw(ir::Node exit, ir::Node opening) {
+  return exit.is<ir::Throw>() && ir::reaches(opening, exit, ir::Follow::kNormal);
+}
 
 std::vector<Leak> find_leaks(const ir::Graph& graph, const Facts& facts) {
   const std::vector<Resource> resources = resources_of(graph, facts.get<Openers>());

@@ -14,6 +14,7 @@ constexpr Trait kOpensDatabaseResource{"opens-database-resource"};
 constexpr Trait kOpensCursor{"opens-cursor"};
 constexpr Trait kClosedWithReceiver{"closed-with-receiver"};
 constexpr Trait kMakesConnection{"makes-connection"};
+constexpr Trait kRecordsNextCall{"records-next-call"};
 constexpr std::size_t kMostImplementations = 16;
 
 ResourceKind declared_kind(const MethodRef& callee) {
@@ -58,26 +59,28 @@ Openers::Openers(const Facts& facts) {
     for (const Method& method : type->methods()) add(method);
   }
 
-  const auto is_opener = [&](const Method* method) { return returned_[method->index()] != ResourceKind::kNone; };
-  const auto mark = [&](const Method& method, ResourceKind kind) {
-    returned_[method.index()] = kind;
+  const auto is_opener = [&](const Method* method) { return returned_[method->index()].kind != ResourceKind::kNone; };
+  const auto mark = [&](const Method& method, Returned returned) {
+    returned_[method.index()] = returned;
     for (const ir::Node caller : facts.callers(method)) add(caller.method());
   };
   while (!pending.empty()) {
     const Method& method = *pending.back();
     pending.pop_back();
     is_pending[method.index()] = false;
-    const ResourceKind kind = is_opener(&method) ? ResourceKind::kNone : returned_by(*method.body(), facts);
-    if (kind == ResourceKind::kNone) continue;
-    mark(method, kind);
+    const Returned returned = is_opener(&method) ? Returned() : returned_by(*method.body(), facts);
+    if (returned.kind == ResourceKind::kNone) continue;
+    mark(method, returned);
     for (const Method* declared : facts.overridden(method)) {
-      if (!declared->is_input() || !declared->is_abstract() || is_opener(declared)) continue;
+      if (!declared->is_input() || !declared->is_abstract()) continue;
       const std::span<const Method* const> all = facts.overriders(*declared);
       if (all.size() > kMostImplementations || !returns_closeable(*declared)) continue;
       // Connections are often shared behind such a method. Streams hardly ever are, so one that opens is enough.
-      if (std::all_of(all.begin(), all.end(), is_opener) ||
-          (kind == ResourceKind::kStream && std::none_of(all.begin(), all.end(), returns_field))) {
-        mark(*declared, kind);
+      if (std::all_of(all.begin(), all.end(), is_opener)) {
+        mark(*declared, returned);
+      } else if (!is_opener(declared) && returned.kind == ResourceKind::kStream &&
+                 std::none_of(all.begin(), all.end(), returns_field)) {
+        mark(*declared, {returned.kind, true});
       }
     }
   }
@@ -86,25 +89,33 @@ Openers::Openers(const Facts& facts) {
 ResourceKind Openers::opened_by(ir::Call call) const {
   if (call.kind() != ir::Kind::kReference && call.dispatch() != ir::Call::Dispatch::kSpecial)
     return ResourceKind::kNone;
+  if (!call.is_static() && call.operand(0).is_result_of(kRecordsNextCall)) return ResourceKind::kNone;
   const ResourceKind declared = declared_kind(call.callee());
   if (declared == ResourceKind::kStream && call.has(kClosedWithReceiver) && !has_own_receiver(call))
     return ResourceKind::kNone;
   // `super(file)` opens the object under construction, which belongs to whoever wrote `new`.
   if (declared != ResourceKind::kNone) return resource_of(call).is_this() ? ResourceKind::kNone : declared;
   const Method* target = call.target();
-  return target != nullptr && target->is_input() ? returned_[target->index()] : ResourceKind::kNone;
+  return target != nullptr && target->is_input() ? returned_[target->index()].kind : ResourceKind::kNone;
 }
 
-ResourceKind Openers::returned_by(const ir::Graph& graph, const Facts& facts) const {
+bool Openers::is_guess(ir::Call call) const {
+  const Method* target = call.target();
+  return target != nullptr && target->is_input() && returned_[target->index()].is_guess &&
+         declared_kind(call.callee()) == ResourceKind::kNone;
+}
+
+Openers::Returned Openers::returned_by(const ir::Graph& graph, const Facts& facts) const {
   for (const ir::Call call : graph.nodes<ir::Call>()) {
     const ResourceKind kind = opened_by(call);
     if (kind == ResourceKind::kNone || call.is_dead()) continue;
 
     const ResourceUses uses(resource_of(call), facts);
     if (!uses.is_complete || uses.returns.empty() || !uses.handovers.empty()) continue;
-    return graph.method().result().has(kCursor) ? ResourceKind::kCursor : kind;
+    return {graph.method().result().has(kCursor) ? ResourceKind::kCursor : kind,
+            is_guess(call) || returns_field(&graph.method())};
   }
-  return ResourceKind::kNone;
+  return {};
 }
 
 }  // namespace jscan

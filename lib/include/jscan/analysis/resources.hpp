@@ -49,11 +49,18 @@ class Openers {
 
   /// The callee is modelled, annotated, or a method of the inputs that returns what it opens and keeps no hold of it.
   ResourceKind opened_by(ir::Call call) const;
+  /// Do only some implementations of its callee open one, or does the callee return a kept one on another path?
+  bool is_guess(ir::Call call) const;
 
  private:
-  ResourceKind returned_by(const ir::Graph& graph, const Facts& facts) const;
+  struct Returned {
+    ResourceKind kind = ResourceKind::kNone;
+    bool is_guess = false;
+  };
 
-  std::vector<ResourceKind> returned_;  ///< By the method's index.
+  Returned returned_by(const ir::Graph& graph, const Facts& facts) const;
+
+  std::vector<Returned> returned_;  ///< By the method's index.
 };
 
 /// The object that `call` makes or returns.
@@ -76,7 +83,10 @@ struct Leak {
   ir::Node exit;  ///< Where the method ends, or opens the next in its place.
 };
 
-/// At most one for each opening, on its most likely path.
+/// Is `exit` a `throw` that follows `opening` while no call fails?
+bool is_own_throw(ir::Node exit, ir::Node opening);
+
+/// At most one for each opening, on its most likely path, and at an own `throw` if there is one.
 std::vector<Leak> find_leaks(const ir::Graph& graph, const Facts& facts);
 
 }  // namespace jscan

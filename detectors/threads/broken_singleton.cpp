@@ -92,18 +92,23 @@ void check_class(const Class& type, Context& context) {
   }
 
   const Method* open = nullptr;
+  bool has_private = false;
+  bool takes_values = false;
   for (const Method& method : type.methods()) {
-    if (!method.is_constructor() || method.is_private() || method.is_synthetic()) continue;
-    // A constructor that takes values is there to make other instances: the shared one is only a default.
-    if (method.parameter_count() != 0 && method.is_public()) return;
-    open = &method;
+    if (!method.is_constructor() || method.is_synthetic()) continue;
+    has_private = has_private || method.is_private();
+    takes_values = takes_values || (method.is_public() && method.parameter_count() != 0);
+    if (!method.is_private()) open = &method;
   }
   // Inside a class that is itself hidden, it makes no difference whether a helper's constructor is.
   if (open != nullptr && (type.outer() == nullptr || type.outer()->is_exported())) {
     // A default constructor is nobody's code, so the class takes the finding.
     (open->is_generated() ? context.report(kOpenConstructor, type) : context.report(kOpenConstructor, *open))
-        .with("class", type);
+        .with("class", type)
+        .confidence(takes_values && !has_private ? Confidence::kLow : Confidence::kMedium);
   }
+  // A constructor that takes values is mostly there to make other instances: the shared one is only a default.
+  if (takes_values && !has_private) return;
   check_copies(type, context);
   if (type.is_a(kSerializableType) && type.is_complete() && type.find_method("readResolve") == nullptr &&
       type.find_method("writeReplace") == nullptr) {

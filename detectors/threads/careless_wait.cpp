@@ -11,7 +11,10 @@ constexpr RuleId kUnconditionalWait{"UW_UNCOND_WAIT"};
 constexpr RuleId kNakedNotify{"NN_NAKED_NOTIFY"};
 constexpr MethodPattern kWait{"java.lang.Object+#wait"};
 constexpr MethodPattern kNotify{"java.lang.Object+#notify|notifyAll()"};
+constexpr MethodPattern kBoxing{"java.lang.Boolean#valueOf(boolean)"};
+constexpr MethodPattern kPrint{"java.io.PrintStream#print*"};
 constexpr Trait kAwaits{"awaits-condition"};
+constexpr Trait kLogs{"logs"};
 constexpr Trait kTaskBody{"task-body"};
 
 // A wait with a time limit is often meant as a pause that can be cut short.
@@ -25,17 +28,23 @@ bool is_repeated(ir::Node node, const Facts& facts, int depth) {
                      [&](ir::Node site) { return is_repeated(site, facts, depth - 1); });
 }
 
-/// Is nothing done after it but to return?
+bool is_logging(ir::Node node) { return node.is<ir::Call>() && node.as<ir::Call>()->has(kLogs); }
+
+/// Is nothing done after it but to log and to return a constant?
 bool ends_method(ir::Call wait) {
   const std::vector<bool> is_later = ir::reachable_from(wait.block(), ir::Follow::kNormal);
   const ir::List<ir::View<ir::Op::kCall, ir::Op::kPutField, ir::Op::kGetField>> later(wait.graph(), wait.id() + 1,
                                                                                       wait.graph().node_count());
-  return !later.any([&](ir::Node node) { return is_later[node.block().id()]; });
+  return later.all([&](ir::Node node) {
+    if (!is_later[node.block().id()] || is_logging(node)) return true;
+    if (node.is<ir::GetField>()) return node.uses().all(is_logging);
+    return node.value().is_result_of(kBoxing) && node.operand(0).is_constant();
+  });
 }
 
 /// Does the method promise no more than `wait` itself does, and leave it to its caller to test again?
 bool leaves_test_to_caller(ir::Call wait, const Facts& facts) {
-  const Method& method = wait.method();
+  const Method& method = wait.method().source_method();
   if (method.result().primitive() == 'Z') return true;
   const auto callers = facts.callers(method);
   const auto is_in_loop = [](ir::Node site) { return site.block().loop().has_value(); };
@@ -85,6 +94,7 @@ void check_condition(ir::Call wait, Context& context) {
 bool may_change_state(ir::Node node, const Facts& facts) {
   const auto call = node.as<ir::Call>();
   if (!call) return node.is<ir::View<ir::Op::kPutField, ir::Op::kArrayStore, ir::Op::kDynamicCall>>();
+  if (call->has(kLogs) || call->matches(kPrint)) return false;
   // A method that only throws is there to be overridden.
   const Summary summary = facts.likely_summary(*call);
   return !call->matches(kNotify) && (!summary.has(Behaviour::kPure) || summary.has(Behaviour::kNeverReturns));

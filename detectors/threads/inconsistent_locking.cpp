@@ -10,8 +10,10 @@ using namespace threads;
 constexpr RuleId kInconsistent{"IS2_INCONSISTENT_SYNC"};
 constexpr RuleId kNotGuarded{"IS_FIELD_NOT_GUARDED"};
 constexpr RuleId kUnsynchronizedGetter{"UG_SYNC_SET_UNSYNC_GET"};
+constexpr ClassName kObject{"java.lang.Object"};
 constexpr MethodPattern kToString{"*#toString()"};
 constexpr MethodPattern kWriteObject{"*#writeObject(java.io.ObjectOutputStream)"};
+constexpr Trait kNotThreadSafe{"not-thread-safe"};
 
 // Error Prone's annotation is left out: its compiler enforces it, and class files do not keep the exemptions.
 constexpr std::array<ClassName, 4> kGuardedBy{"net.jcip.annotations.GuardedBy", "javax.annotation.concurrent.GuardedBy",
@@ -48,22 +50,32 @@ bool is_only_passed_on(ir::FieldAccess read, const Locks& locks) {
   });
 }
 
+bool holds_guard(ir::FieldAccess access, std::string_view guard, const Locks& locks) {
+  const std::vector<Lock> held = locks.held_at(access);
+  return std::any_of(held.begin(), held.end(), [&](const Lock& lock) { return satisfies(lock, guard, access); });
+}
+
 void check_declared_guard(const Field& field, Context& context) {
   const auto guard = declared_guard(field);
   if (!guard) return;
+  const Locks& locks = locks_of(context);
+  const auto accesses = context.facts().accesses(field);
+  // A guard that no use is seen to hold may be a thread, or a lock of a kind that is not known here.
+  const Field* named = field.owner().find_field(*guard);
+  const bool is_understood = *guard == "this" || (named != nullptr && named->type().is(kObject)) ||
+                             std::any_of(accesses.begin(), accesses.end(),
+                                         [&](ir::FieldAccess access) { return holds_guard(access, *guard, locks); });
   const Method* reported_in = nullptr;
-  for (const ir::FieldAccess access : context.facts().accesses(field)) {
-    if (&access.method() == reported_in || !is_shared(access, context.facts())) continue;
+  for (const ir::FieldAccess access : accesses) {
+    const Method& method = access.method();
+    if (&method == reported_in || !is_shared(access, context.facts()) || holds_guard(access, *guard, locks)) continue;
     // A volatile field may be read without the lock that its writers take, and a lock must be read to be taken.
     const auto is_taken = [](ir::Node use) { return use.is<ir::MonitorEnter>(); };
     if (!access.is_write() && (field.is_volatile() || access.uses().any(is_taken))) continue;
-    if (!access.is_write() && !locks_of(context).is_locked(access) && is_only_passed_on(access, locks_of(context)))
-      continue;
-    const std::vector<Lock> held = locks_of(context).held_at(access);
-    if (std::any_of(held.begin(), held.end(), [&](const Lock& lock) { return satisfies(lock, *guard, access); }))
-      continue;
-    context.report(kNotGuarded, access).with("field", field).with("guard", *guard);
-    reported_in = &access.method();
+    if (!access.is_write() && !locks.is_locked(access) && is_only_passed_on(access, locks)) continue;
+    const Report report = context.report(kNotGuarded, access).with("field", field).with("guard", *guard);
+    if (!is_understood || is_only_called_under_lock(method, context.facts())) report.confidence(Confidence::kLow);
+    reported_in = &method;
   }
 }
 
@@ -148,7 +160,7 @@ void check_consistency(const Field& field, Context& context) {
   // Code under a lock uses many fields that the lock is not there for, such as settings made before any thread starts.
   const bool is_mostly_locked = tally.locked >= 2 * tally.unlocked;
   const int signs = (tally.has_own_monitor ? 1 : 0) + (tally.locked_writes > 0 ? 1 : 0) + (is_mostly_locked ? 1 : 0);
-  if (signs < 2) return;
+  if (signs < 2 && !tally.has_own_monitor) return;
   context.report(kInconsistent, *tally.first_unlocked)
       .with("field", field)
       .with("locked", tally.locked)
@@ -157,18 +169,28 @@ void check_consistency(const Field& field, Context& context) {
       .confidence(signs == 3 ? Confidence::kMedium : Confidence::kLow);
 }
 
+/// Does `access` set its field, or change the array or the container in it, in a way that needs a lock?
+bool needs_lock(ir::FieldAccess access, const Facts& facts) {
+  if (access.target() == nullptr) return false;
+  if (access.is_write()) return !access.target()->is_volatile();
+  const auto is_unsafe = [](const Type& type) { return type.has(kNotThreadSafe); };
+  return access.uses().any([&](ir::Node use) { return changes(use, access.value(), facts); }) &&
+         (access.field().type().is_array() || is_always_new(access.value(), facts, is_unsafe));
+}
+
 void check_setter(const Method& setter, Context& context) {
   if (!setter.is_synchronized() || !setter.name().starts_with("set") || setter.body() == nullptr) return;
   const std::string property(setter.name().substr(3));
   const Method* getter = setter.owner().method("get" + property);
   if (getter == nullptr) getter = setter.owner().method("is" + property);
-  if (getter == nullptr || getter->body() == nullptr || getter->parameter_count() != 0) return;
+  if (getter == nullptr || getter->body() == nullptr) return;
+  if (getter->parameter_count() != 0 && getter->parameter_count() + 1 != setter.parameter_count()) return;
 
-  for (const ir::PutField write : setter.body()->nodes<ir::PutField>()) {
-    if (write.target() == nullptr || write.target()->is_volatile()) continue;
+  for (const ir::FieldAccess change : setter.body()->nodes<ir::FieldAccess>()) {
+    if (!needs_lock(change, context.facts())) continue;
     for (const ir::GetField read : getter->body()->nodes<ir::GetField>()) {
-      if (read.target() != write.target() || locks_of(context).is_locked(read)) continue;
-      context.report(kUnsynchronizedGetter, *getter).with("field", *write.target()).with("setter", setter);
+      if (read.target() != change.target() || locks_of(context).is_locked(read)) continue;
+      context.report(kUnsynchronizedGetter, *getter).with("field", *change.target()).with("setter", setter);
       return;
     }
   }

@@ -47,10 +47,11 @@ void check_write(ir::PutField write, Context& context) {
     return;
   }
   const bool is_update = read_behind_update(*write.as<ir::FieldAccess>(), write.stored()).has_value();
+  if (context.class_analysis<HasOneInstance>().holds) return;
   // One write to a volatile field needs no lock.
-  if ((write.target()->is_volatile() && !is_update) || context.class_analysis<HasOneInstance>().holds) return;
+  const bool is_likely = is_update || (!write.target()->is_volatile() && !may_guard_instance(write.graph(), context));
   with_lock(context.report(kInstanceLock, write).with("field", write.field()), "lock", held.front(), method)
-      .confidence(is_update || !may_guard_instance(write.graph(), context) ? Confidence::kMedium : Confidence::kLow);
+      .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include <jscan/detector.hpp>
@@ -9,8 +10,9 @@ constexpr RuleId kLostLogger{"LG_LOST_LOGGER_DUE_TO_WEAK_REFERENCE"};
 constexpr MethodPattern kGetLogger{"java.util.logging.Logger#getLogger(java.lang.String, ..)"};
 constexpr MethodPattern kLoggerMethod{"java.util.logging.Logger#*"};
 constexpr Trait kConfigures{"configures-logger"};
+constexpr Trait kListsLoggers{"lists-loggers"};
 
-/// The loggers that the fields of a class keep alive.
+/// The loggers that the fields of a class keep alive, and those that it finds to be alive already.
 class KeptLoggers {
  public:
   KeptLoggers(const Class& type, const Facts& facts) {
@@ -24,10 +26,14 @@ class KeptLoggers {
         has_unknown_ = has_unknown_ || !name;
       }
     }
+    lists_loggers_ = std::any_of(type.methods().begin(), type.methods().end(), [](const Method& method) {
+      return method.body() != nullptr &&
+             method.body()->nodes<ir::Call>().any([](ir::Call call) { return call.has(kListsLoggers); });
+    });
   }
 
   bool may_include(std::optional<std::string_view> name) const {
-    if (has_unknown_ || !name) return has_unknown_ || !names_.empty();
+    if (has_unknown_ || !name) return has_unknown_ || lists_loggers_ || !names_.empty();
     // A logger also keeps its parents.
     const auto next = names_.lower_bound(*name);
     return next != names_.end() && next->starts_with(*name);
@@ -36,6 +42,7 @@ class KeptLoggers {
  private:
   std::set<std::string_view> names_;
   bool has_unknown_ = false;
+  bool lists_loggers_ = false;
 };
 
 void check_call(ir::Call call, Context& context) {

@@ -64,12 +64,13 @@ void check_start(ir::Call call, Context& context) {
   const bool has_subclass = !context.facts().subtypes(owner).empty();
   if (!has_subclass && (method.is_private() || !owner.is_exported())) return;
 
-  // A thread that was never given the object cannot see it half built.
   constexpr int kDeepestTask = 3;
-  if (!holds_this(call.operand(0), context.facts(), kDeepestTask)) return;
+  const bool has_this = holds_this(call.operand(0), context.facts(), kDeepestTask);
+  // A thread that was never given the object cannot see it half built, but a plain one runs a task that may know it.
+  if (!has_this && !(owner.is_exported() && call.operand(0).type().is(kThread))) return;
   context.report(kStartInConstructor, call)
       .with("class", owner)
-      .confidence(has_subclass ? Confidence::kHigh : Confidence::kLow);
+      .confidence(has_subclass && has_this ? Confidence::kHigh : Confidence::kLow);
 }
 
 void check_new_thread(ir::Call call, Context& context) {

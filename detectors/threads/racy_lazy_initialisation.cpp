@@ -86,7 +86,11 @@ void check_double_check(ir::PutField write, const Tests& tests, Context& context
   const Field& field = *write.target();
   if (field.is_volatile()) {
     if (const auto change = later_change(write, *tests.nearest, context.facts())) {
-      context.report(kPartlyConstructed, *change).with("field", field).note(write, "it is published here");
+      // What the author has put after the lock is no part of the set-up.
+      context.report(kPartlyConstructed, *change)
+          .with("field", field)
+          .note(write, "it is published here")
+          .confidence(locks_of(context).is_locked(*change) ? Confidence::kMedium : Confidence::kLow);
     }
     return;
   }
@@ -116,18 +120,19 @@ void check_unlocked(ir::PutField write, const Tests& tests, Context& context) {
   const bool is_setter = write.stored().is<ir::Parameter>();
   if (!change && (field.is_volatile() || field.type().has(kSafeToRace) || write.stored().is_constant() || is_setter))
     return;
-  if (context.class_analysis<UserInterface>().holds) return;
+  const bool has_one_thread = context.class_analysis<UserInterface>().holds;
   const Method& method = context.method();
   if (change) {
-    const bool is_likely = is_open_to_all(method, context.facts(), 2) && !has_locked_caller(method, context);
+    const bool is_likely =
+        !has_one_thread && is_open_to_all(method, context.facts(), 2) && !has_locked_caller(method, context);
     context.report(kLazyStaticUpdate, *tests.unlocked)
         .with("field", field)
         .note(*change, "it is still being set up here")
         .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
     return;
   }
-  const bool is_likely =
-      write.stored().is<ir::New>() && !is_safe_to_race(write, context.facts()) && !method.is_private();
+  const bool is_likely = !has_one_thread && write.stored().is<ir::New>() && !is_safe_to_race(write, context.facts()) &&
+                         !method.is_private();
   context.report(kLazyStatic, *tests.unlocked)
       .with("field", field)
       .note(write, "it is set here")

@@ -48,8 +48,11 @@ Later later_use(ir::Call call, const Facts& facts) {
   // A container that is still empty is handed on to be filled.
   const Type type = value.type();
   const bool is_container = type.has(kNotThreadSafe) || is_concurrent(type);
+  const auto may_fill = [&](ir::Node use) {
+    return use.is<ir::Call>() && use != *value.call() && use.id() < call.id();
+  };
   const bool is_empty = value.is<ir::New>() && is_container && value.call() && value.call()->argument_count() == 0 &&
-                        !value.uses().any([&](ir::Node use) { return changes(use, value, facts); });
+                        !value.uses().any(may_fill);
   return later == Later::kUsed && is_empty ? Later::kChanged : later;
 }
 

@@ -41,11 +41,11 @@ void check_field(const Field& field, Context& context) {
 
   bool is_used_unlocked = false;
   for (const ir::FieldAccess access : accesses) {
-    if (access.is_write() || !is_shared(access, context.facts()) || is_main(access.method())) continue;
+    if (access.is_write() || !is_shared(access, context.facts())) continue;
     for (const ir::Node use : access.uses()) {
       if (!is_unlocked_use(use, access.value(), context)) continue;
-      const bool is_likely =
-          !context.class_analysis<UserInterface>().holds && !has_locked_caller(use.method(), context);
+      const bool is_likely = !is_main(use.method()) && !context.class_analysis<UserInterface>().holds &&
+                             !has_locked_caller(use.method(), context);
       context.report(is_calendar ? kCalendarCall : kFormatCall, use)
           .with("field", field)
           .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);

@@ -9,6 +9,9 @@ constexpr RuleId kVolatileIncrement{"VO_VOLATILE_INCREMENT"};
 constexpr RuleId kNonAtomicUpdate{"AT_NONATOMIC_OPERATIONS_ON_SHARED_VARIABLE"};
 constexpr RuleId kTornWrite{"AT_NONATOMIC_64BIT_PRIMITIVE"};
 constexpr RuleId kStaleWrite{"AT_STALE_THREAD_WRITE_OF_PRIMITIVE"};
+constexpr ClassName kLock{"java.util.concurrent.locks.Lock"};
+constexpr Trait kCachedBox{"cached-box"};
+constexpr Trait kRunsByItself{"runs-by-itself"};
 constexpr Trait kRunsInThread{"runs-in-thread"};
 
 // An override is often `synchronized` only because the method that it overrides is, or once was.
@@ -18,22 +21,18 @@ bool locks_on_purpose(const Method& method, const Facts& facts) {
                                   : !facts.get<Locks>().operations(method).empty();
 }
 
-/// Does the class show that it expects several threads, by a volatile or atomic field or by a lock?
+/// Does the class show that it expects several threads: by a volatile or atomic field, by a lock, or as a task?
 struct ExpectsThreads {
   ExpectsThreads(const Class& type, const Facts& facts) {
     const auto is_for_threads = [](const Field& field) {
-      return !field.is_generated() && !field.is_static() &&
+      return !field.is_generated() &&
              (field.is_volatile() || field.descriptor().starts_with("Ljava/util/concurrent/atomic/"));
     };
     const auto locks = [&](const Method& method) { return !method.is_generated() && locks_on_purpose(method, facts); };
-    const auto locks_object = [&](const Method& method) { return !method.is_static() && locks(method); };
-    const auto locks_class = [&](const Method& method) { return method.is_static() && locks(method); };
-    holds_for_statics = std::any_of(type.methods().begin(), type.methods().end(), locks_class);
-    holds = std::any_of(type.fields().begin(), type.fields().end(), is_for_threads) ||
-            std::any_of(type.methods().begin(), type.methods().end(), locks_object);
+    holds = type.has(kRunsByItself) || std::any_of(type.fields().begin(), type.fields().end(), is_for_threads) ||
+            std::any_of(type.methods().begin(), type.methods().end(), locks);
   }
   bool holds = false;
-  bool holds_for_statics = false;
 };
 
 bool is_unguarded_write(ir::FieldAccess access, const Context& context) {
@@ -74,7 +73,10 @@ void check_volatile(const Field& field, Context& context) {
     const ir::Value stored = access.as<ir::PutField>()->stored();
     const bool is_update = read_behind_update(access, stored) || is_toggle(access, stored);
     if (!is_update || is_read_of(stored, access)) continue;
-    context.report(is_increment(stored) ? kVolatileIncrement : kNonAtomicUpdate, access).with("field", field);
+    const bool is_doubtful = is_only_called_under_lock(access.method(), context.facts());
+    context.report(is_increment(stored) ? kVolatileIncrement : kNonAtomicUpdate, access)
+        .with("field", field)
+        .confidence(is_doubtful ? Confidence::kLow : Confidence::kMedium);
   }
 }
 
@@ -82,30 +84,22 @@ void check_volatile(const Field& field, Context& context) {
 class Users {
  public:
   Users(const Field& field, const Context& context) {
-    const Method* last = nullptr;
     for (const ir::FieldAccess access : context.facts().accesses(field)) {
-      if (!is_shared(access, context.facts())) continue;
-      const Method* body = thread_sharing(access, context.facts());
-      if (!first_) first_ = access;
-      is_in_several_methods_ = is_in_several_methods_ || &first_->method() != &access.method();
-      is_read_ = is_read_ || !access.is_write();
-      if (&access.method() != last) lock_balance_ += holds_own_lock(access, context) ? 1 : -1;
-      last = &access.method();
-      if (body == nullptr) {
-        outside_threads_ = access;
-      } else {
-        in_thread_ = access;
-        if (!access.is_write() && access.block().loop() && !polled_) {
-          polled_ = access;
-          poller_ = body;
-        }
-      }
+      if (is_shared(access, context.facts())) add(access, context);
     }
   }
 
   bool is_passed_between_methods() const { return is_read_ && is_in_several_methods_; }
+  /// Does a method other than that of `write` read it, and hold no lock?
+  bool is_read_unlocked_beside(ir::FieldAccess write) const {
+    return has_several_readers_ || (reader_ != nullptr && reader_ != &write.method());
+  }
   /// Do at least half of the methods that use it hold a lock?
   bool is_mostly_locked() const { return lock_balance_ >= 0; }
+  /// Is it used by a thread's body, and by nothing that another thread is likely to call?
+  bool is_kept_by_thread() const { return !outside_threads_ && !is_open_; }
+  /// Is it used outside a thread's body, but only to fetch a result once the thread has ended?
+  bool is_only_fetched() const { return outside_threads_ && !is_used_meanwhile_; }
   /// A read that a thread other than `writer` repeats in a loop.
   std::optional<ir::FieldAccess> polled_by_other_than(const Method* writer) const {
     return poller_ != writer ? polled_ : std::nullopt;
@@ -116,13 +110,40 @@ class Users {
   }
 
  private:
-  std::optional<ir::FieldAccess> first_;
+  void add(ir::FieldAccess access, const Context& context) {
+    const Method& method = access.method();
+    is_in_several_methods_ = is_in_several_methods_ || (last_ != nullptr && last_ != &method);
+    if (std::exchange(last_, &method) != &method) lock_balance_ += holds_own_lock(access, context) ? 1 : -1;
+    is_read_ = is_read_ || !access.is_write();
+    if (!access.is_write() && !locks_of(context).is_locked(access)) {
+      has_several_readers_ = has_several_readers_ || (reader_ != nullptr && reader_ != &method);
+      reader_ = &method;
+    }
+    const Method* body = thread_sharing(access, context.facts());
+    if (body == nullptr) {
+      outside_threads_ = access;
+      is_used_meanwhile_ = is_used_meanwhile_ || access.is_write() || !follows_join(access, context.facts());
+      return;
+    }
+    in_thread_ = access;
+    is_open_ = is_open_ || access.is_static() || (method.is_public() && &method != body);
+    if (!access.is_write() && access.block().loop() && !polled_) {
+      polled_ = access;
+      poller_ = body;
+    }
+  }
+
   std::optional<ir::FieldAccess> in_thread_;
   std::optional<ir::FieldAccess> outside_threads_;
   std::optional<ir::FieldAccess> polled_;
   const Method* poller_ = nullptr;
+  const Method* reader_ = nullptr;
+  const Method* last_ = nullptr;
+  bool has_several_readers_ = false;
   bool is_in_several_methods_ = false;
+  bool is_open_ = false;
   bool is_read_ = false;
+  bool is_used_meanwhile_ = false;
   int lock_balance_ = 0;
 };
 
@@ -132,47 +153,60 @@ const RuleId& rule_for(ir::FieldAccess write) {
   return type == 'J' || type == 'D' ? kTornWrite : kStaleWrite;
 }
 
-/// Without any thread in sight, do the class's locks show that `write` should hold one?
+/// Without a second thread in sight, does the class suggest that `write` should hold a lock?
 bool is_suspect(ir::FieldAccess write, const Users& users, Context& context) {
   const Method& method = write.method();
   const Facts& facts = context.facts();
-  if (has_locked_caller(method, context) || is_hook(method, facts)) return false;
-  const ExpectsThreads& expects = context.class_analysis<ExpectsThreads>();
-  const bool is_setter = write.as<ir::PutField>()->stored().is<ir::Parameter>();
-  if (write.is_static()) return users.is_mostly_locked() || (expects.holds_for_statics && !is_setter);
+  if (users.is_kept_by_thread() || is_hook(method, facts) || is_only_called_under_lock(method, facts)) return false;
+  if (!method.is_public() && has_locked_caller(method, context)) return false;
   // A setter that an interface demands is for a framework, which calls it before the object is in use.
-  if (!expects.holds || (is_setter && !facts.overridden(method).empty())) return false;
+  const bool is_setter = write.as<ir::PutField>()->stored().is<ir::Parameter>();
+  if (is_setter && !facts.overridden(method).empty() && !users.is_read_unlocked_beside(write)) return false;
+  if (!context.class_analysis<ExpectsThreads>().holds) return write.is_static() && users.is_mostly_locked();
   if (users.is_mostly_locked()) return true;
-  // That the class guards other state is too little to go on for a plain write, which most setters are.
-  if (&rule_for(write) == &kStaleWrite) return false;
-  // Any thread may run a callback or an entry point. Callers in the program mostly keep the object to one thread.
-  const bool is_callback = method.owner().is_anonymous() && &method.owner() != &write.target()->owner();
-  return is_callback || (!method.is_private() && facts.callers(method).empty() && facts.overridden(method).empty());
+  // What the class says of itself does not hold for other classes, nor for a lock that its users take.
+  const Class& owner = write.target()->owner();
+  return users.is_read_unlocked_beside(write) && !owner.is_a(kLock) &&
+         (&method.owner() == &owner || (method.owner().outer() == &owner && !write.is_on_this()));
+}
+
+void check_write(ir::FieldAccess write, const Users& users, Context& context) {
+  const Locks& locks = locks_of(context);
+  const RuleId& rule = rule_for(write);
+  if (&rule != &kNonAtomicUpdate && !write.field().type().is_primitive()) return;
+  const Method* writer = thread_body_behind(write.method(), context.facts());
+  const auto polled = users.polled_by_other_than(writer);
+  // A lock that the callers happen to hold does nothing for a thread that polls without one.
+  if (locks.is_locked(write) && (!polled || locks.is_locked(*polled) || &rule == &kNonAtomicUpdate)) return;
+  if (writer != nullptr && !polled && &rule != &kNonAtomicUpdate && users.is_only_fetched()) return;
+  const bool is_own = writer == nullptr || thread_sharing(write, context.facts()) != nullptr;
+  const auto other = polled || !is_own ? polled : users.across_from(writer);
+  if (!other && !is_suspect(write, users, context)) return;
+  const Report report = context.report(rule, write).with("field", *write.target());
+  report.confidence(polled ? Confidence::kMedium : Confidence::kLow);
+  if (other) report.note(*other, "another thread may use it here");
 }
 
 void check_plain(const Field& field, Context& context) {
   const auto accesses = context.facts().accesses(field);
-  const auto is_unguarded = [&](ir::FieldAccess access) { return is_unguarded_write(access, context); };
-  if (std::none_of(accesses.begin(), accesses.end(), is_unguarded)) return;
+  const auto takes_no_lock = [&](ir::FieldAccess access) {
+    const Locks& locks = locks_of(context);
+    return access.is_write() && (!locks.is_locked(access) || locks.taken_at(access).empty()) &&
+           is_shared(access, context.facts());
+  };
+  if (std::none_of(accesses.begin(), accesses.end(), takes_no_lock)) return;
   const Users users(field, context);
   if (!users.is_passed_between_methods()) return;
-
   for (const ir::FieldAccess write : accesses) {
-    if (!is_unguarded(write)) continue;
-    const RuleId& rule = rule_for(write);
-    const Method* writer = thread_body_behind(write.method(), context.facts());
-    const auto polled = users.polled_by_other_than(writer);
-    const bool is_own = writer == nullptr || thread_sharing(write, context.facts()) != nullptr;
-    const auto other = polled || !is_own ? polled : users.across_from(writer);
-    if (!other && !is_suspect(write, users, context)) continue;
-    const Report report = context.report(rule, write).with("field", field);
-    report.confidence(polled ? Confidence::kMedium : Confidence::kLow);
-    if (other) report.note(*other, "another thread may use it here");
+    if (takes_no_lock(write)) check_write(write, users, context);
   }
 }
 
 void check_field(const Field& field, Context& context) {
-  if (field.is_final() || field.descriptor().size() != 1) return;
+  if (field.is_final()) return;
+  if (field.descriptor().size() != 1 &&
+      !(field.descriptor().starts_with("Ljava/lang/") && field.type().has(kCachedBox)))
+    return;
   if (field.is_volatile()) return check_volatile(field, context);
   if (context.is_selected(kStaleWrite) || context.is_selected(kTornWrite) || context.is_selected(kNonAtomicUpdate)) {
     check_plain(field, context);

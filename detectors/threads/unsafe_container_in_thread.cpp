@@ -8,21 +8,38 @@ using namespace threads;
 constexpr RuleId kUnsafeAccess{"AT_UNSAFE_RESOURCE_ACCESS_IN_THREAD"};
 constexpr Trait kChangesContainer{"changes-container"};
 constexpr Trait kNotThreadSafe{"not-thread-safe"};
+constexpr Trait kRunsInThread{"runs-in-thread"};
 
-bool is_started_in_loop(const Method& body, const Facts& facts) {
-  const auto sites = facts.callers(body);
-  return std::any_of(sites.begin(), sites.end(),
-                     [](ir::Node site) { return site.is<ir::Lambda>() && site.block().loop(); });
+bool is_started_again(const Method& body, const Facts& facts) {
+  int starts = 0;
+  for (const ir::Node site : facts.callers(body)) {
+    if (!site.is<ir::Lambda>()) continue;
+    for (const ir::Node use : site.uses()) {
+      if (use.is<ir::Call>() && use.as<ir::Call>()->has(kRunsInThread)) starts += use.block().loop() ? 2 : 1;
+    }
+  }
+  return starts > 1;
+}
+
+/// Is it a method of the program that updates a field of its object, and holds no lock?
+bool updates_unlocked(ir::Call call, const Context& context) {
+  const Method* callee = call.target();
+  if (callee == nullptr || !callee->is_input() || callee->body() == nullptr) return false;
+  return callee->body()->node_count() <= kMostNodes &&
+         callee->body()->nodes<ir::FieldAccess>().any([&](ir::FieldAccess access) {
+           return access.is_write() && access.is_on_this() && !locks_of(context).is_locked(access) &&
+                  read_behind_update(access, access.as<ir::PutField>()->stored());
+         });
 }
 
 void check_field(const Field& field, Context& context) {
-  if (!field.descriptor().starts_with("Ljava/") || field.descriptor() == "Ljava/lang/Object;") return;
+  if (!field.descriptor().starts_with('L') || field.descriptor() == "Ljava/lang/Object;") return;
   const Facts& facts = context.facts();
   const auto accesses = facts.accesses(field);
   const auto is_unlocked_change = [&](ir::Node use, ir::FieldAccess read) {
     const auto call = use.as<ir::Call>();
-    return call && call->has(kChangesContainer) && call->operand(0).same_as(read.value()) &&
-           !locks_of(context).is_locked(use);
+    return call && !call->is_static() && call->operand(0).same_as(read.value()) &&
+           (call->has(kChangesContainer) || updates_unlocked(*call, context)) && !locks_of(context).is_locked(use);
   };
 
   std::vector<ir::Node> changes_in_threads;
@@ -35,12 +52,18 @@ void check_field(const Field& field, Context& context) {
       if (body == nullptr) continue;
       changes_in_threads.push_back(use);
       if (first_body == nullptr) first_body = body;
-      has_several_threads = has_several_threads || body != first_body || is_started_in_loop(*body, facts);
+      has_several_threads = has_several_threads || body != first_body || is_started_again(*body, facts);
     }
   }
+  if (!has_several_threads) return;
   const auto is_unsafe = [](const Type& type) { return type.has(kNotThreadSafe); };
-  if (!has_several_threads || !is_always_new(changes_in_threads.front().operand(0), facts, is_unsafe)) return;
-  for (const ir::Node change : changes_in_threads) context.report(kUnsafeAccess, change).with("field", field);
+  const bool is_container = is_always_new(changes_in_threads.front().operand(0), facts, is_unsafe);
+  for (const ir::Node change : changes_in_threads) {
+    if (!is_container && !updates_unlocked(*change.as<ir::Call>(), context)) continue;
+    context.report(kUnsafeAccess, change)
+        .with("field", field)
+        .confidence(is_container ? Confidence::kMedium : Confidence::kLow);
+  }
 }
 
 }  // namespace

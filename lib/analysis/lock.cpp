@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace jscan {
+namespace {
+
+constexpr Trait kCachedBox{"cached-box"};
+
+}  // namespace
 
 std::optional<ir::GetField> field_read_behind(ir::Value value) {
   constexpr ir::Id kGetterNodes = 6;
@@ -116,6 +121,10 @@ bool is_read_of(ir::Value value, ir::FieldAccess write) {
 
 std::optional<ir::Value> read_behind_update(ir::FieldAccess write, ir::Value stored, int depth) {
   if (is_read_of(stored, write)) return stored;
+  // `count++` on a box unwraps it and wraps the sum.
+  const auto call = stored.as<ir::Call>();
+  if (call && call->operand_count() == 1 && call->callee().owner().has(kCachedBox) && depth > 0)
+    return read_behind_update(write, call->operand(0), depth - 1);
   if (depth == 0 || !stored.is<ir::View<ir::Op::kBinary, ir::Op::kConvert, ir::Op::kNegate>>()) return std::nullopt;
   for (const ir::Value operand : stored.operands()) {
     if (const auto read = read_behind_update(write, operand, depth - 1)) return read;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <jscan/analysis/lock.hpp>
+#include <jscan/analysis/locks.hpp>
 
 namespace jscan {
 namespace {
@@ -11,6 +11,7 @@ constexpr MethodPattern kMain{"*#main(java.lang.String[])"};
 constexpr Trait kBuildsObject{"builds-object"};
 constexpr Trait kChangesContainer{"changes-container"};
 constexpr Trait kCopiesObject{"copies-object"};
+constexpr Trait kJoinsThread{"joins-thread"};
 constexpr Trait kOnUiThread{"on-ui-thread"};
 constexpr Trait kTaskBody{"task-body"};
 constexpr Trait kRunsInThread{"runs-in-thread"};
@@ -66,6 +67,26 @@ const Method* find_thread_body(const Method& method, const Facts& facts, int& bu
   return nullptr;
 }
 
+bool is_after_join(ir::Node node, const Facts& facts, int& budget) {
+  constexpr ir::Id kMostNodes = 4096;
+  if (--budget < 0 || node.graph().node_count() > kMostNodes) return false;
+  if (node.graph().nodes<ir::Call>().any([&](ir::Call call) { return call.has(kJoinsThread) && call.dominates(node); }))
+    return true;
+  const auto callers = facts.callers(node.method());
+  return !callers.empty() && std::all_of(callers.begin(), callers.end(), [&](ir::Node site) {
+    return site.is<ir::Call>() && is_after_join(site, facts, budget);
+  });
+}
+
+/// It and the methods through which a call may reach it.
+std::vector<const Method*> declarations_of(const Method& method, const Facts& facts) {
+  std::vector<const Method*> all{&method};
+  for (std::size_t next = 0; next < all.size() && all.size() < kCallerBudget; ++next) {
+    for (const Method* above : facts.overridden(*all[next])) all.push_back(above);
+  }
+  return all;
+}
+
 void add_origins(ir::Value value, const Facts& facts, int depth, std::vector<ir::Value>& found) {
   constexpr std::size_t kMostOrigins = 32;
   for (const ir::Value source : ir::sources(value)) {
@@ -117,6 +138,33 @@ bool is_shared(ir::FieldAccess access, const Facts& facts) {
 const Method* thread_body_behind(const Method& method, const Facts& facts) {
   int budget = kCallerBudget;
   return find_thread_body(method, facts, budget);
+}
+
+bool follows_join(ir::Node node, const Facts& facts) {
+  int budget = kCallerBudget;
+  return is_after_join(node, facts, budget);
+}
+
+bool is_only_called_under_lock(const Method& method, const Facts& facts) {
+  std::vector<const Method*> unlocked{&method};
+  int budget = kCallerBudget;
+  bool has_lock = false;
+  for (std::size_t next = 0; next < unlocked.size(); ++next) {
+    const int before = budget;
+    for (const Method* declared : declarations_of(*unlocked[next], facts)) {
+      if (!declared->is_input()) return false;
+      for (const ir::Node site : facts.callers(*declared)) {
+        if (--budget < 0 || !site.is<ir::Call>()) return false;
+        if (facts.get<Locks>().is_locked(site)) {
+          has_lock = true;
+        } else if (std::find(unlocked.begin(), unlocked.end(), &site.method()) == unlocked.end()) {
+          unlocked.push_back(&site.method());
+        }
+      }
+    }
+    if (budget == before) return false;
+  }
+  return has_lock;
 }
 
 std::vector<ir::Value> origins(ir::Value value, const Facts& facts) {

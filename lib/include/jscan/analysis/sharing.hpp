@@ -27,6 +27,12 @@ bool is_shared(ir::FieldAccess access, const Facts& facts);
 /// The body of a thread or a task that `method` is, or that calls it within its top-level class. Null if none is known.
 const Method* thread_body_behind(const Method& method, const Facts& facts);
 
+/// Does it only run once a thread or a task has been waited for, by its own method or by each of its callers?
+bool follows_join(ir::Node node, const Facts& facts);
+
+/// Is it called, and does every chain of calls that the scan sees pass a lock? Code that was not scanned may hold none.
+bool is_only_called_under_lock(const Method& method, const Facts& facts);
+
 /// What `value` may be, behind phis, getters and the writes of fields. A field that is never written, that is no
 /// input, or that has too many writes stands for itself. Nulls are left out.
 std::vector<ir::Value> origins(ir::Value value, const Facts& facts);

@@ -20,8 +20,8 @@ constexpr RuleId kStringIndex{"RANGE_STRING_INDEX"};
 constexpr Trait kTakesSlice{"takes-slice"};
 constexpr Trait kSliceLength{"slice-length"};
 constexpr Trait kSliceEnd{"slice-end"};
-constexpr MethodPattern kCharacterAt{"java.lang.String#charAt|codePointAt(int)"};
-constexpr MethodPattern kSubstring{"java.lang.String#substring|subSequence"};
+constexpr Trait kTakesCharacterIndex{"takes-character-index"};
+constexpr Trait kTakesTextBounds{"takes-text-bounds"};
 constexpr MethodPattern kStringLength{"java.lang.String#length()"};
 
 constexpr std::int64_t kUnknownLength = std::numeric_limits<std::int32_t>::max();
@@ -190,7 +190,9 @@ void check_substring_bounds(ir::Call call, Context& context) {
 void register_out_of_bounds(Registry& registry) {
   registry.detector({kArrayIndex}).on(check_array_index);
   registry.detector({kArrayOffset, kArrayLength}).on(kTakesSlice, check_slices);
-  registry.detector({kStringIndex}).on(kCharacterAt, check_character_index).on(kSubstring, check_substring_bounds);
+  registry.detector({kStringIndex})
+      .on(kTakesCharacterIndex, check_character_index)
+      .on(kTakesTextBounds, check_substring_bounds);
 }
 
 }  // namespace jscan::detectors

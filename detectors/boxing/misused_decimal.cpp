@@ -10,8 +10,8 @@ constexpr RuleId kScaleSensitive{"BIG_DECIMAL_EQUALS"};
 constexpr RuleId kUnrounded{"BIG_DECIMAL_DIVIDE_UNROUNDED"};
 
 constexpr MethodPattern kEquals{"java.math.BigDecimal#equals(*)"};
-constexpr MethodPattern kFixScale{"java.math.BigDecimal#setScale|stripTrailingZeros"};
-constexpr MethodPattern kMakeDecimal{"java.math.BigDecimal#new|valueOf(*)"};
+constexpr Trait kFixesScale{"fixes-scale"};
+constexpr Trait kMakesDecimal{"makes-decimal"};
 constexpr MethodPattern kExactDivision{"java.math.BigDecimal#divide(java.math.BigDecimal)"};
 
 bool is_named_number(ir::Value value) {
@@ -19,7 +19,7 @@ bool is_named_number(ir::Value value) {
 }
 
 void check_equals(ir::Call call, Context& context) {
-  const auto has_fixed_scale = [](ir::Value value) { return value.is_result_of(kFixScale); };
+  const auto has_fixed_scale = [](ir::Value value) { return value.is_result_of(kFixesScale); };
   if (call.is_static() || !call.operands().any(is_named_number) || call.operands().any(has_fixed_scale)) return;
   const bool is_on_constant = is_named_number(call.operand(0));
   context.report(kScaleSensitive, call)
@@ -30,7 +30,7 @@ void check_equals(ir::Call call, Context& context) {
 // The digits of a constant as a whole number, if they fit.
 std::optional<std::int64_t> digits_of(ir::Value decimal) {
   constexpr std::size_t kMostDigits = 18;
-  const auto made = producer(decimal, kMakeDecimal);
+  const auto made = producer(decimal, kMakesDecimal);
   if (!made) return std::nullopt;
   const auto text = made->argument(0).string();
   if (!text) return made->argument(0).integer();

@@ -9,10 +9,10 @@ constexpr RuleId kCompilesInLoop{"IIL_PATTERN_COMPILE_IN_LOOP"};
 constexpr RuleId kCompilesIndirectly{"IIL_PATTERN_COMPILE_IN_LOOP_INDIRECT"};
 constexpr RuleId kCountsInLoop{"IIL_ELEMENTS_GET_LENGTH_IN_LOOP"};
 
-constexpr MethodPattern kPrepare{"java.sql.Connection+#prepareStatement|prepareCall"};
+constexpr Trait kPrepares{"prepares-statement"};
 constexpr MethodPattern kNodeCount{"org.w3c.dom.NodeList+#getLength()"};
-constexpr MethodPattern kSplit{"java.lang.String#split*"};
-constexpr MethodPattern kCompile{"java.util.regex.Pattern#compile"};
+constexpr Trait kSplits{"splits-by-regex"};
+constexpr Trait kCompiles{"compiles-regex"};
 constexpr Trait kRegex{"regex"};
 constexpr Trait kSearchesDocument{"searches-document"};
 
@@ -44,7 +44,7 @@ void check_prepare(ir::Call call, Context& context) {
 
 // `String.split` compiles nothing for one plain or escaped character.
 bool splits_without_regex(ir::Call call, std::string_view regex) {
-  if (!call.matches(kSplit)) return false;
+  if (!call.has(kSplits)) return false;
   return regex.size() == 1 || (regex.size() == 2 && regex[0] == '\\' &&
                                std::string_view(".$|()[]{}^?*+\\/-").find(regex[1]) != std::string_view::npos);
 }
@@ -52,7 +52,7 @@ bool splits_without_regex(ir::Call call, std::string_view regex) {
 void check_compile(ir::Call call, Context& context) {
   const auto regex = call.block().loop() ? argument_with(call, kRegex) : std::nullopt;
   if (!regex || !regex->string()) return;
-  if (call.matches(kCompile)) {
+  if (call.has(kCompiles)) {
     if (repeats_itself(call)) context.report(kCompilesInLoop, call).with("regex", *regex);
   } else if (!splits_without_regex(call, *regex->string())) {
     context.report(kCompilesIndirectly, call).with("regex", *regex).with("callee", call.callee());
@@ -71,7 +71,7 @@ void check_count(ir::Call call, Context& context) {
 }  // namespace
 
 void register_repeated_work(Registry& registry) {
-  registry.detector({kPreparesInLoop}).on(kPrepare, check_prepare);
+  registry.detector({kPreparesInLoop}).on(kPrepares, check_prepare);
   registry.detector({kCompilesInLoop, kCompilesIndirectly}).on(kRegex, check_compile);
   registry.detector({kCountsInLoop}).on(kNodeCount, check_count);
 }

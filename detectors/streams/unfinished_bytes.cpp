@@ -8,9 +8,9 @@ constexpr RuleId kNotFlushed{"BYTES_READ_BEFORE_FLUSH"};
 constexpr RuleId kNotFlipped{"BUFFER_NOT_FLIPPED"};
 
 constexpr Trait kHoldsBackOutput{"holds-back-output"};
-constexpr MethodPattern kTakeBytes{"java.io.ByteArrayOutputStream#toByteArray|toString"};
-constexpr MethodPattern kWrite{"*#write*|newLine"};
-constexpr MethodPattern kAllocate{"java.nio.ByteBuffer#allocate*"};
+constexpr Trait kTakesBytes{"takes-collected-bytes"};
+constexpr Trait kWrites{"writes-without-flush"};
+constexpr Trait kAllocates{"returns-empty-buffer"};
 constexpr Trait kFillsBuffer{"fills-buffer"};
 constexpr Trait kEmptiesBuffer{"empties-buffer"};
 
@@ -21,7 +21,7 @@ bool holds_back(ir::Value wrapper, ir::Call creation, ir::Call reading) {
   for (const ir::Node use : wrapper.uses()) {
     if (use == creation || use.is_generated() || reading.dominates(use)) continue;
     const auto call = use.as<ir::Call>();
-    if (!call || call->is_static() || call->operand(0) != wrapper || !call->matches(kWrite)) return false;
+    if (!call || call->is_static() || call->operand(0) != wrapper || !call->has(kWrites)) return false;
     is_written = true;
   }
   // The generated `close` of a `try` that has ended.
@@ -52,7 +52,7 @@ bool takes_as(Trait trait, ir::Call call, ir::Value buffer) {
 void check_emptied_buffer(ir::Call reading, Context& context) {
   const auto buffer =
       reading.has(kEmptiesBuffer, MethodTrait::kReceiver) ? reading.receiver() : argument_with(reading, kEmptiesBuffer);
-  if (!buffer || !buffer->is_result_of(kAllocate) || are_too_many(buffer->uses())) return;
+  if (!buffer || !buffer->is_result_of(kAllocates) || are_too_many(buffer->uses())) return;
   std::optional<ir::Call> filling;
   for (const ir::Node use : buffer->uses()) {
     if (use == reading) break;
@@ -69,7 +69,7 @@ void check_emptied_buffer(ir::Call reading, Context& context) {
 }  // namespace
 
 void register_unfinished_bytes(Registry& registry) {
-  registry.detector({kNotFlushed}).on(kTakeBytes, check_taken_bytes);
+  registry.detector({kNotFlushed}).on(kTakesBytes, check_taken_bytes);
   registry.detector({kNotFlipped}).on(kEmptiesBuffer, check_emptied_buffer);
 }
 

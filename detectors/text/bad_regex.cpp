@@ -11,9 +11,9 @@ constexpr RuleId kUnintendedPattern{"RE_POSSIBLE_UNINTENDED_PATTERN"};
 
 constexpr Trait kRegex{"regex"};
 constexpr MethodPattern kWithFlags{"java.util.regex.Pattern#compile(java.lang.String, int)"};
-constexpr MethodPattern kSplit{"java.lang.String#split*"};
-constexpr MethodPattern kReplaceAll{"java.lang.String#replaceAll"};
-constexpr MethodPattern kReplaceFirst{"java.lang.String#replaceFirst"};
+constexpr Trait kSplits{"splits-by-regex"};
+constexpr Trait kReplacesAll{"replaces-all-matches"};
+constexpr Trait kReplacesFirst{"replaces-first-match"};
 constexpr MethodPattern kSystemProperty{"java.lang.System#getProperty(java.lang.String)"};
 
 bool is_file_separator(ir::Value value) {
@@ -46,11 +46,11 @@ bool masks_text(ir::Call call) {
 }
 
 bool is_meant_literally(std::string_view regex, ir::Call call) {
-  if (regex == "|") return call.matches(kSplit) || call.matches(kReplaceAll) || call.matches(kReplaceFirst);
+  if (regex == "|") return call.has(kSplits) || call.has(kReplacesAll) || call.has(kReplacesFirst);
   if (regex != ".") return false;
   // `replaceFirst(".", "")` drops the first character, and a computed replacement may be made from that.
-  if (call.matches(kReplaceFirst)) return !call.argument(1).string().value_or("").empty() && !masks_text(call);
-  return call.matches(kSplit) || (call.matches(kReplaceAll) && !masks_text(call));
+  if (call.has(kReplacesFirst)) return !call.argument(1).string().value_or("").empty() && !masks_text(call);
+  return call.has(kSplits) || (call.has(kReplacesAll) && !masks_text(call));
 }
 
 void check_regex(ir::Call call, Context& context) {

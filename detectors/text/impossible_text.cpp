@@ -12,18 +12,18 @@ constexpr RuleId kCaseMismatch{"CASE_MISMATCH_NEVER_MATCHES"};
 constexpr RuleId kLengthMismatch{"SUBSTRING_LENGTH_MISMATCH"};
 constexpr RuleId kLookupForParsing{"PROPERTY_LOOKUP_FOR_PARSING"};
 
-constexpr MethodPattern kEquals{"java.lang.String#equals|contentEquals|equalsIgnoreCase(*)"};
-constexpr MethodPattern kSearch{"java.lang.String#contains|startsWith|endsWith|indexOf|lastIndexOf(*, ..)"};
-constexpr MethodPattern kShortens{"java.lang.String#trim|strip|substring"};
-constexpr MethodPattern kToLowerCase{"java.lang.String#toLowerCase"};
-constexpr MethodPattern kToUpperCase{"java.lang.String#toUpperCase"};
+constexpr Trait kComparesText{"compares-text"};
+constexpr Trait kSearchesText{"searches-text"};
+constexpr Trait kShortens{"shortens-text"};
+constexpr Trait kToLowerCase{"returns-lower-case"};
+constexpr Trait kToUpperCase{"returns-upper-case"};
 constexpr MethodPattern kSubstring{"java.lang.String#substring(int, int)"};
 constexpr Trait kReadsPropertyAsValue{"reads-property-as-value"};
 constexpr Trait kReturnsSetting{"returns-setting"};
 
 // Does `constant` have a letter that the conversion which gave `text` leaves none of?
 bool has_other_case(ir::Value text, std::string_view constant) {
-  const ir::Value converted = receiver_behind(text, kShortens).value_or(text);
+  const ir::Value converted = text.is_result_of(kShortens) ? text.operand(0) : text;
   const bool is_lower = converted.is_result_of(kToLowerCase);
   if (!is_lower && !converted.is_result_of(kToUpperCase)) return false;
   return std::any_of(constant.begin(), constant.end(), [&](char letter) {
@@ -86,8 +86,8 @@ void check_property_name(ir::Call call, Context& context) {
 }  // namespace
 
 void register_impossible_text(Registry& registry) {
-  registry.detector({kCaseMismatch, kLengthMismatch}).on(kEquals, check_equality);
-  registry.detector({kCaseMismatch}).on(kSearch, check_search).on(check_labels);
+  registry.detector({kCaseMismatch, kLengthMismatch}).on(kComparesText, check_equality);
+  registry.detector({kCaseMismatch}).on(kSearchesText, check_search).on(check_labels);
   registry.detector({kLookupForParsing}).on(kReadsPropertyAsValue, check_property_name);
 }
 

@@ -12,9 +12,9 @@ constexpr RuleId kMissingGroup{"MISSING_REGEX_GROUP"};
 constexpr RuleId kNotRun{"MATCHER_NOT_RUN"};
 constexpr RuleId kBadReplacement{"BAD_REPLACEMENT_STRING"};
 
-constexpr MethodPattern kAskForMatch{"java.util.regex.Matcher#group|start|end"};
+constexpr Trait kNeedsMatch{"needs-match"};
 constexpr MethodPattern kNewMatcher{"java.util.regex.Pattern#matcher"};
-constexpr MethodPattern kCompile{"java.util.regex.Pattern#compile(java.lang.String, ..)"};
+constexpr Trait kCompiles{"compiles-regex"};
 constexpr MethodPattern kUsePattern{"java.util.regex.Matcher#usePattern"};
 constexpr MethodPattern kGroupCount{"java.util.regex.Matcher#groupCount"};
 constexpr Trait kReplacement{"replacement"};
@@ -25,7 +25,7 @@ std::optional<RegexSyntax> groups_of(ir::Call call, const Facts& facts) {
   if (call.callee().owner().is("java.lang.String")) {
     regex = call.argument(0).string();
   } else if (const auto pattern = receiver_behind(call.receiver(), kNewMatcher)) {
-    const auto compiling = producer(initial_value(*pattern, facts), kCompile);
+    const auto compiling = producer(initial_value(*pattern, facts), kCompiles);
     const bool is_plain =
         compiling && (compiling->argument_count() == 1 || keeps_regex_syntax(compiling->argument(1).integer()));
     const auto swaps_pattern = [](ir::Node use) {
@@ -99,7 +99,7 @@ void check_replacement(ir::Call call, Context& context) {
 }  // namespace
 
 void register_misused_matcher(Registry& registry) {
-  registry.detector({kMissingGroup, kNotRun}).on(kAskForMatch, check_group);
+  registry.detector({kMissingGroup, kNotRun}).on(kNeedsMatch, check_group);
   registry.detector({kMissingGroup, kBadReplacement}).on(kReplacement, check_replacement);
 }
 

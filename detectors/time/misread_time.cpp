@@ -10,9 +10,9 @@ constexpr RuleId kNanosAlone{"TIME_NANOS_WITHOUT_SECONDS"};
 constexpr RuleId kUnknownZone{"UNKNOWN_TIME_ZONE"};
 
 constexpr MethodPattern kSetField{"java.util.Calendar+#set(int, int)"};
-constexpr MethodPattern kNanoTime{"java.lang.System#nanoTime()"};
+constexpr Trait kReadsSteadyClock{"reads-steady-clock"};
 constexpr MethodPattern kNanosOfDuration{"java.time.Duration#getNano()"};
-constexpr MethodPattern kReadWholeDuration{"java.time.Duration#getSeconds|to*|isZero|withNanos|minus*"};
+constexpr Trait kReadsWholeDuration{"reads-whole-duration"};
 constexpr MethodPattern kMeasureDuration{"java.time.Duration#between"};
 constexpr MethodPattern kFindZone{"java.util.TimeZone#getTimeZone(java.lang.String)"};
 constexpr Trait kReadsWallClock{"reads-wall-clock"};
@@ -36,8 +36,8 @@ void check_clocks(ir::Node node, Context& context) {
   };
   const ir::Value left = reading(0);
   const ir::Value right = reading(1);
-  if ((left.is_result_of(kNanoTime) && right.is_result_of(kReadsWallClock)) ||
-      (right.is_result_of(kNanoTime) && left.is_result_of(kReadsWallClock))) {
+  if ((left.is_result_of(kReadsSteadyClock) && right.is_result_of(kReadsWallClock)) ||
+      (right.is_result_of(kReadsSteadyClock) && left.is_result_of(kReadsWallClock))) {
     context.report(kClocksMixed, node).with("left", node.operand(0)).with("right", node.operand(1));
   }
 }
@@ -47,7 +47,7 @@ void check_comparison(ir::Branch comparison, Context& context) { check_clocks(co
 
 struct DurationCalls {
   DurationCalls(const ir::Graph& graph, const Facts& /*facts*/)
-      : reads_whole(graph.nodes<ir::Call>().any([](ir::Call call) { return call.matches(kReadWholeDuration); })) {}
+      : reads_whole(graph.nodes<ir::Call>().any([](ir::Call call) { return call.has(kReadsWholeDuration); })) {}
 
   bool reads_whole;
 };

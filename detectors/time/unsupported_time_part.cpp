@@ -13,18 +13,16 @@ constexpr RuleId kUnsupportedField{"TIME_UNSUPPORTED_FIELD"};
 constexpr RuleId kUnsupportedUnit{"TIME_UNSUPPORTED_UNIT"};
 constexpr RuleId kUnsupportedFormat{"TIME_UNSUPPORTED_FORMAT"};
 
-constexpr MethodPattern kFieldAccess{
-    "java.time.temporal.TemporalAccessor+#get|getLong|range|with(java.time.temporal.TemporalField, ..)"};
+constexpr Trait kTakesField{"takes-time-field"};
 constexpr MethodPattern kConversion{"java.time.temporal.TemporalAccessor+#from(java.time.temporal.TemporalAccessor)"};
 constexpr Trait kTimeUnit{"time-unit"};
-constexpr MethodPattern kUnitsBetween{"java.time.temporal.TemporalUnit+#between"};
-constexpr MethodPattern kDurationBetween{"java.time.Duration#between"};
-constexpr MethodPattern kAddAmount{"java.time.temporal.Temporal+#plus|minus(java.time.temporal.TemporalAmount)"};
+constexpr Trait kMeasuresDistance{"measures-time-between"};
+constexpr Trait kAddsAmount{"adds-time-amount"};
 constexpr MethodPattern kPartOfDuration{"java.time.Duration#get"};
 constexpr MethodPattern kPartOfPeriod{"java.time.Period#get"};
 constexpr MethodPattern kOfPattern{"java.time.format.DateTimeFormatter#ofPattern(java.lang.String, ..)"};
-constexpr MethodPattern kFormatSelf{"java.time.temporal.TemporalAccessor+#format(java.time.format.DateTimeFormatter)"};
-constexpr MethodPattern kFormatOther{"java.time.format.DateTimeFormatter#format(java.time.temporal.TemporalAccessor)"};
+constexpr Trait kFormatsSelf{"formats-own-time"};
+constexpr Trait kFormatsOther{"formats-given-time"};
 
 /// A class of which `rules/models/time.toml` lists all that it tells and counts.
 constexpr Trait kTimeValue{"time-value"};
@@ -66,15 +64,15 @@ constexpr std::array kUnits{
 
 /// The unit in which the amounts from a factory are added.
 struct Amount {
-  MethodPattern factory;
+  Trait factory;
   std::string_view unit;
 };
 
 constexpr std::array kAmounts{
-    Amount{"java.time.Duration#of*", "SECONDS"},
-    Amount{"java.time.Period#ofDays|ofWeeks", "DAYS"},
-    Amount{"java.time.Period#ofMonths", "MONTHS"},
-    Amount{"java.time.Period#ofYears", "YEARS"},
+    Amount{Trait("returns-amount-in-seconds"), "SECONDS"},
+    Amount{Trait("returns-amount-in-days"), "DAYS"},
+    Amount{Trait("returns-amount-in-months"), "MONTHS"},
+    Amount{Trait("returns-amount-in-years"), "YEARS"},
 };
 
 bool lists(std::string_view names, std::string_view name) {
@@ -144,8 +142,7 @@ void check_distance(ir::Call call, Context& context) {
 void check_amount(ir::Call call, Context& context) {
   const auto made = initial_value(call.argument(0), context.facts()).call();
   if (!made || !made->is_static() || made->argument_count() != 1 || made->argument(0).integer() == 0) return;
-  const auto* const amount =
-      std::ranges::find_if(kAmounts, [&](const Amount& one) { return made->matches(one.factory); });
+  const auto* const amount = std::ranges::find_if(kAmounts, [&](const Amount& one) { return made->has(one.factory); });
   if (amount == kAmounts.end()) return;
   const Type type = call.operand(0).type();
   const std::string_view unit = amount->unit;
@@ -154,7 +151,7 @@ void check_amount(ir::Call call, Context& context) {
 
 void check_formatted(ir::Call call, Context& context) {
   if (call.is_static()) return;
-  const bool formats_self = call.matches(kFormatSelf);
+  const bool formats_self = call.has(kFormatsSelf);
   const ir::Value formatter = initial_value(call.operand(formats_self ? 1 : 0), context.facts());
   const auto made = producer(formatter, kOfPattern);
   const auto pattern = made ? made->argument(0).string() : std::nullopt;
@@ -171,13 +168,12 @@ void check_formatted(ir::Call call, Context& context) {
 }  // namespace
 
 void register_unsupported_time_part(Registry& registry) {
-  registry.detector({kUnsupportedField}).on(kFieldAccess, check_field).on(kConversion, check_conversion);
+  registry.detector({kUnsupportedField}).on(kTakesField, check_field).on(kConversion, check_conversion);
   registry.detector({kUnsupportedUnit})
       .on(kTimeUnit, check_unit)
-      .on(kUnitsBetween, check_distance)
-      .on(kDurationBetween, check_distance)
-      .on(kAddAmount, check_amount);
-  registry.detector({kUnsupportedFormat}).on(kFormatSelf, check_formatted).on(kFormatOther, check_formatted);
+      .on(kMeasuresDistance, check_distance)
+      .on(kAddsAmount, check_amount);
+  registry.detector({kUnsupportedFormat}).on(kFormatsSelf, check_formatted).on(kFormatsOther, check_formatted);
 }
 
 }  // namespace jscan::detectors

@@ -14,11 +14,12 @@ constexpr RuleId kWithNonNegative{"INT_BAD_COMPARISON_WITH_NONNEGATIVE_VALUE"};
 constexpr RuleId kVacuousComparison{"INT_VACUOUS_COMPARISON"};
 constexpr RuleId kUselessByType{"UC_USELESS_CONDITION_TYPE"};
 
-/// In `c >= 0 && c < 128` the idle half only spells out the bounds.
-bool is_half_of_range_check(ir::Branch branch, ir::Value value) {
-  return !branch.is_equality() && any_early_use(value.uses_of_equals(), [&](ir::Node use) {
+/// In `c >= 0 && c < 128` the idle half only spells out the bounds. So does the limit of a loop that leaves by a test
+/// for that very value.
+bool spells_out_bounds(ir::Branch branch, const ConstantTest& test) {
+  return !branch.is_equality() && any_early_use(test.value.uses_of_equals(), [&](ir::Node use) {
     const auto other = use.as<ir::Branch>();
-    return other && !other->is_equality() && !other->is_copy_of(branch);
+    return other && !other->is_copy_of(branch) && (!other->is_equality() || other->right().integer() == test.constant);
   });
 }
 
@@ -65,7 +66,7 @@ void check_decided_comparison(ir::Branch branch, Context& context) {
   const Report report = context.report(*rule, branch).with("value", narrow).with("constant", test->constant);
   if (rule == &kUselessByType) report.with("type", narrow.type());
   const bool may_be_meant =
-      branch.is_in_assertion() || is_half_of_range_check(branch, test->value) ||
+      branch.is_in_assertion() || spells_out_bounds(branch, *test) ||
       (rule == &kWithNonNegative && (doubts_contract(branch, narrow) || may_be_tunable(branch, context)));
   if (may_be_meant) report.confidence(Confidence::kLow);
 }

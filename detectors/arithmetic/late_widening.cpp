@@ -75,12 +75,25 @@ std::optional<ir::Value> converted_integer(ir::Call call) {
   return conversion && is_integral(conversion->input()) ? std::optional(conversion->input()) : std::nullopt;
 }
 
+bool holds_quotient(ir::Value value, int depth = 3) {
+  return value.is<ir::Divide>() ||
+         (depth > 0 && (value.is<ir::Binary>() || value.is<ir::Convert>()) &&
+          value.operands().any([&](ir::Value part) { return part.is_inline() && holds_quotient(part, depth - 1); }));
+}
+
+/// Rounding a whole number is only needless, unless a division has lost the fraction or a `float` loses digits.
+Confidence confidence_in_rounding(ir::Value integer, ir::Call call) {
+  if (integer.is<ir::Divide>()) return Confidence::kHigh;
+  const bool loses_digits = integer.kind() == ir::Kind::kLong && call.argument(0).kind() == ir::Kind::kFloat;
+  return loses_digits || holds_quotient(integer) ? Confidence::kMedium : Confidence::kLow;
+}
+
 void check_rounded_integer(ir::Call call, Context& context) {
   if (const auto integer = converted_integer(call)) {
     context.report(call.has(kRoundsUp) ? kIntPassedToCeil : kIntPassedToRound, call)
         .with("value", *integer)
         .with("callee", call.callee())
-        .confidence(integer->is<ir::Divide>() ? Confidence::kHigh : Confidence::kMedium);
+        .confidence(confidence_in_rounding(*integer, call));
   }
 }
 

@@ -44,6 +44,33 @@ bool keeps_only_low_byte(ir::Node sum) {
   return use && use->is<ir::And>() && Range{0, 0xFF}.contains(use->operand(1).integer().value_or(-1));
 }
 
+/// `DIGITS[bits & 0x3F]`: it is picked by a value, and not by its place in a run of data.
+bool is_from_table(ir::Value element) {
+  const auto load = element.as<ir::ArrayLoad>();
+  if (!load) return false;
+  const auto is_data = [](ir::Value part) {
+    return part.is<ir::And>() || part.is<ir::ArrayLoad>() || part.type().primitive() == 'C' ||
+           part.is<ir::BinaryOf<ir::Operator::kShiftRight, ir::Operator::kUnsignedShiftRight>>();
+  };
+  const auto source = load->array().as<ir::GetField>();
+  return (source && source->is_static()) || is_data(load->index());
+}
+
+bool holds_byte(ir::Value value, int depth = 4) {
+  value = before_widening(value);
+  if (value.type().primitive() == 'B' && !value.is_constant()) return true;
+  return depth > 0 && value.is<ir::Binary>() &&
+         value.operands().any([&](ir::Value part) { return holds_byte(part, depth - 1); });
+}
+
+/// Raw data has any value. A table's entry, or a tag that is packed beside a wider number, is mostly small.
+bool is_raw_data(ir::Value byte, ir::Value rest, const Facts& facts) {
+  if (byte.is<ir::ArrayLoad>()) return !is_from_table(byte);
+  const auto call = byte.as<ir::Call>();
+  const bool is_read = call && (call->argument_count() != 0 || !facts.likely_summary(*call).has(Behaviour::kPure));
+  return is_read || holds_byte(rest);
+}
+
 void check_byte_assembly(ir::BinaryOf<ir::Operator::kOr, ir::Operator::kAdd> binary, Context& context) {
   if (!is_integral(binary)) return;
   for (const std::size_t side : {0, 1}) {
@@ -54,7 +81,8 @@ void check_byte_assembly(ir::BinaryOf<ir::Operator::kOr, ir::Operator::kAdd> bin
     const Report report =
         context.report(binary.is<ir::Or>() ? kOrOfSignedByte : kAddOfSignedByte, binary).with("value", byte);
     // Any sum will do for a hash code.
-    if (binary.is<ir::Add>() && context.method().matches("*#hashCode()")) report.confidence(Confidence::kLow);
+    const bool is_hash = binary.is<ir::Add>() && context.method().matches("*#hashCode()");
+    if (is_hash || !is_raw_data(byte, binary.operand(1 - side), context.facts())) report.confidence(Confidence::kLow);
   }
 }
 

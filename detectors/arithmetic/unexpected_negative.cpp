@@ -79,6 +79,12 @@ void check_signed_remainder(ir::Remainder remainder, Context& context) {
       .confidence(is_hash_code || may_be_jitter ? Confidence::kLow : Confidence::kMedium);
 }
 
+/// In a name, a seed or a stored hash a minus sign does no harm.
+bool relies_on_sign(ir::Node use) {
+  const auto is_divided = [](ir::Node next) { return next.is<ir::Remainder>() || next.is<ir::Divide>(); };
+  return is_divided(use) || use.is<ir::Return>() || (use.is<ir::Convert>() && use.uses().any(is_divided));
+}
+
 void check_absolute_value(ir::Call call, Context& context) {
   if (call.argument_count() != 1 || !is_arbitrary(call.argument(0)) || call.uses().any(minds_sign)) return;
   const ir::Value value = call.argument(0);
@@ -86,7 +92,8 @@ void check_absolute_value(ir::Call call, Context& context) {
   if (!context.analysis<Ranges>().may_hold(value, ir::Relation::kEqual, most_negative, call)) return;
   context.report(value.is_result_of(kReturnsHashCode) ? kAbsoluteOfHashCode : kAbsoluteOfRandom, call)
       .with("value", value)
-      .confidence(is_seldom_negative(value) ? Confidence::kLow : Confidence::kMedium);
+      .confidence(call.uses().any(relies_on_sign) && !is_seldom_negative(value) ? Confidence::kMedium
+                                                                                : Confidence::kLow);
 }
 
 void check_test_for_odd(ir::Branch branch, Context& context) {

@@ -97,6 +97,18 @@ const Field* field_meant(ir::Store store, Context& context) {
   return context.graph().nodes().any(is_sign_of_intent) ? nullptr : field;
 }
 
+/// A local that is left over shares its name with a field by chance, or names a part of the input that is skipped.
+/// One that was meant for the field is given a setting, or stands where the field is due to be set.
+bool sets_state(ir::Store store, const Field& field, const Facts& facts) {
+  const ir::Value value = store.stored();
+  const auto next = next_step(store);
+  return value.is_constant() || value.is<ir::Parameter>() || value.is<ir::New>() || value.is<ir::NewArray>() ||
+         store.method().is_initialiser() || (next && next->is<ir::Return>()) ||
+         std::ranges::none_of(facts.accesses(field), [](ir::FieldAccess access) {
+           return access.is_write() && !assigned_value(access).is_constant();
+         });
+}
+
 /// Does the expression, as far as it is written in place, have an operand that passes the test?
 template <class Test>
 bool is_made_from(ir::Value value, const Test& test, int depth = kDeepestOperand) {
@@ -265,7 +277,10 @@ void check_dead_store(ir::Store store, Context& context) {
         .with("variable", variable)
         .confidence(is_shorthand ? Confidence::kLow : Confidence::kMedium);
   } else if (const Field* field = field_meant(store, context)) {
-    context.report(kShadowsField, store).with("variable", variable).with("field", *field);
+    context.report(kShadowsField, store)
+        .with("variable", variable)
+        .with("field", *field)
+        .confidence(sets_state(store, *field, context.facts()) ? Confidence::kMedium : Confidence::kLow);
   } else if (value.is<ir::Constant>() && value.is_inline()) {
     check_dead_constant(store, context);
   } else if (!old || !ends_row_of_steps(store, context)) {

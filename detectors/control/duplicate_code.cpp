@@ -134,6 +134,14 @@ bool assigns_literal_text(const Arm& arm, const Facts& facts) {
   });
 }
 
+/// `open(READ)` and `open(DEFAULT_MODE)` compile alike.
+bool may_use_two_names(const Arm& arm, const Class& type) {
+  return arm.nodes().any([&](ir::Node node) {
+    const auto constant = node.as<ir::Constant>();
+    return constant && !constant->is_implied() && count_names_in_scope(node.value(), type) > 1;
+  });
+}
+
 void check_branches(ir::Branch branch, Context& context) {
   const ir::Block one = branch.when_true().to();
   const ir::Block other = branch.when_false().to();
@@ -144,9 +152,10 @@ void check_branches(ir::Branch branch, Context& context) {
   if (!fingerprint || fingerprint != Arm(other).fingerprint()) return;
 
   // An early exit or an `else if` may be there to list a case.
-  const bool is_doubtful = continues_chain(branch) || arm.nodes().any([](ir::Node node) {
-    return node.is<ir::Return>() || node.is<ir::Throw>();
-  }) || (first_work(one) && only_picks_constant(arm) && !assigns_literal_text(arm, context.facts()));
+  const bool is_doubtful =
+      continues_chain(branch) || may_use_two_names(arm, context.current_class()) ||
+      arm.nodes().any([](ir::Node node) { return node.is<ir::Return>() || node.is<ir::Throw>(); }) ||
+      (first_work(one) && only_picks_constant(arm) && !assigns_literal_text(arm, context.facts()));
   const ir::Node place = first_work(one.offset() < other.offset() ? one : other).value_or(branch);
   context.report(kDuplicateBranches, place).confidence(is_doubtful ? Confidence::kLow : Confidence::kMedium);
 }

@@ -93,6 +93,16 @@ class Recursion {
   bool has_way_out_ = false;
 };
 
+/// `if (text == null) return toString();` counts on another thread to set the field.
+bool tries_again(ir::Node call) {
+  const auto entry = call.block().in().only();
+  const auto test = entry ? entry->condition() : std::nullopt;
+  const Field* field = test && test->left.field() != nullptr ? test->left.field()->target() : nullptr;
+  return field != nullptr && !field->is_final() && test->right.is_null() && test->relation == ir::Relation::kEqual &&
+         call.method().parameter_count() == 0 && call.block().nodes().size() == 2 &&
+         call.block().last()->is<ir::Return>();
+}
+
 template <class CallOrConcat>
 void check_recursion(CallOrConcat call, Context& context) {
   if (!recurses(call) || !context.analysis<Recursion>().is_endless(call)) return;
@@ -100,6 +110,7 @@ void check_recursion(CallOrConcat call, Context& context) {
   // An enum complains of itself in the `default` of a switch that covers all its constants.
   if (prints_itself(call) && context.current_class().is_enum() && !ir::guards(call.block(), 1).empty())
     finding.confidence(Confidence::kLow);
+  if (tries_again(call)) finding.confidence(Confidence::kLow);
 }
 
 }  // namespace

@@ -234,10 +234,11 @@ void check_useless_condition(ir::Branch branch, Context& context) {
   const ir::Edge certain = *holds ? branch.when_true() : branch.when_false();
   const ir::Edge impossible = *holds ? branch.when_false() : branch.when_true();
   const auto first = earlier->as<ir::Branch>();
-  const bool matters =
-      cuts_off_case(impossible, *earlier, context.facts()) || (first && settles_whole_condition(*first, certain));
-  // `at >= 0 || at == -1` names the one value that is left.
-  const bool names_rest = first && !first->is_equality() && certain.condition()->relation == Relation::kEqual;
+  const bool settles_whole = first && settles_whole_condition(*first, certain);
+  const bool matters = settles_whole || cuts_off_case(impossible, *earlier, context.facts());
+  // `at >= 0 || at == -1` and a last `kind == 5 || kind == 6` name the one value that is left.
+  const bool names_rest =
+      first && (settles_whole || !first->is_equality()) && certain.condition()->relation == Relation::kEqual;
   // A plain repetition is the other rule's finding.
   const bool is_news =
       matters && !names_rest && !repeats_guard(impossible, *earlier) && !equal_test_before(branch, context.facts());

@@ -62,9 +62,13 @@ bool feeds_only_assertions(ir::Node reader) {
   return std::all_of(uses.begin(), uses.end(), [](ir::Node use) { return use.is_in_assertion(); });
 }
 
-/// `assert enabled = true` is how to ask whether assertions run.
+/// `assert enabled = true` is how to ask whether assertions run. The `true` may come from a helper.
 bool asks_if_enabled(ir::Value stored, const Type& type) {
-  return stored.integer() == 1 && (!type.is_known() || type.primitive() == 'Z');
+  if (type.is_known() && type.primitive() != 'Z') return false;
+  const Method* helper = stored.is<ir::Call>() ? stored.as<ir::Call>()->exact_target() : nullptr;
+  if (helper == nullptr || !helper->is_input() || helper->body() == nullptr) return stored.integer() == 1;
+  return helper->body()->nodes<ir::Return>().all(
+      [](ir::Return exit) { return exit.returned() && exit.returned()->integer() == 1; });
 }
 
 void check_store(ir::Store store, Context& context) {

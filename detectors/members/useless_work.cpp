@@ -1,6 +1,9 @@
 #include <jscan/analysis/member_use.hpp>
 #include <jscan/detector.hpp>
 
+#include "../control/assignments.hpp"
+#include "../control/compiled_out.hpp"
+
 namespace jscan::detectors {
 namespace {
 
@@ -10,9 +13,9 @@ constexpr RuleId kUselessMethod{"UC_USELESS_VOID_METHOD"};
 
 constexpr Trait kContainer{"container"};
 constexpr Trait kChanges{"changes"};
-constexpr MethodPattern kTakesFunction{"*#compute*|merge|removeIf|replaceAll|sort|load"};
+constexpr Trait kUsesArgument{"changes-through-argument"};
 constexpr Trait kForcesCollection{"forces-collection"};
-constexpr MethodPattern kIteration{"*#iterator|hasNext|next()"};
+constexpr Trait kIterates{"iterates"};
 
 /// A constructor or a setter that does nothing but store into fields of its own object.
 bool only_sets_fields(const Method* method) {
@@ -27,9 +30,7 @@ bool only_sets_fields(const Method* method) {
 bool is_container(ir::Value object) { return object.is<ir::New>() && object.as<ir::New>()->type().has(kContainer); }
 
 /// Does the call put something into the container that it is called on, and no more?
-bool fills_container(ir::Call call) {
-  return call.has(kChanges, MethodTrait::kReceiver) && !call.matches(kTakesFunction);
-}
+bool fills_container(ir::Call call) { return call.has(kChanges, MethodTrait::kReceiver) && !call.has(kUsesArgument); }
 
 /// How often the object is changed, or -1 if anything else is done with it. `view` is the object or, in a chain of
 /// calls, the result of the call before.
@@ -82,7 +83,9 @@ void check_object(ir::Node creation, Context& context) {
   if (context.analysis<GarbageCollection>().is_forced) return;
   for (const ir::Node user : creation.direct_users()) {
     if (const auto store = user.as<ir::Store>()) {
-      context.report(kUselessObject, *store).with("variable", store->variable());
+      if (is_woven(*store)) return;
+      const Report report = context.report(kUselessObject, *store).with("variable", store->variable());
+      if (context.class_analysis<CompiledOutCode>().is_likely()) report.confidence(Confidence::kLow);
       return;
     }
   }
@@ -94,7 +97,7 @@ void check_new(ir::New creation, Context& context) { check_object(creation, cont
 void check_new_array(ir::NewArray creation, Context& context) { check_object(creation, context); }
 
 bool has_effect(ir::Call call, const Facts& facts) {
-  if (call.is_generated() && call.matches(kIteration)) return false;
+  if (call.is_generated() && call.has(kIterates)) return false;
   if (!call.is_static() && is_container(call.operand(0)) && (call.is_constructor() || fills_container(call)))
     return false;
   // A call that has no result is made for an effect, even if it has none at present.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 
@@ -43,11 +45,22 @@ std::optional<Verdict> judge_by_model(const MethodRef& callee) {
   return std::nullopt;
 }
 
-Verdict judge_by_annotation(ResultContract contract, const Summary& summary) {
-  // An override may change its receiver and return that, where the annotated method makes a copy.
-  if (summary.has(Effect::kReturns, 0) && !summary.has(Behaviour::kPure)) return {&kIgnored, Confidence::kLow};
+// A fluent setter and a subscription have done their work when they return an object, whatever their contract says.
+bool may_work_without_result(const Method& method, const Facts& facts) {
+  if (!method.result().is_reference() || method.owner().origin() == Class::Origin::kJdk) return false;
+  const auto has_effect = [&](const Method* code) { return !facts.summary(*code).has(Behaviour::kPure); };
+  const auto overriders = facts.overriders(method);
+  if (std::ranges::any_of(overriders, has_effect)) return true;
+  if (!method.is_abstract()) return has_effect(&method);
+  if (!overriders.empty()) return false;
+  const Class* result = method.result().resolved();
+  return result == nullptr || method.owner().is_subtype_of(*result) != Answer::kNo;
+}
+
+Verdict judge_by_annotation(ResultContract contract, const Method& target, const Facts& facts) {
   // A default covers methods that are called to validate, whose callers silence the compiler's check in the source.
-  const bool is_sure = contract == ResultContract::kMustBeUsed || does_nothing_else(summary);
+  const bool is_sure = contract == ResultContract::kMustBeUsed ? !may_work_without_result(target, facts)
+                                                               : does_nothing_else(facts.summary(target));
   return {&kIgnored, is_sure ? Confidence::kMedium : Confidence::kLow};
 }
 
@@ -168,11 +181,14 @@ std::optional<Verdict> judge(ir::Call call, const Facts& facts) {
   const Method* target = call.target();
   const ResultContract contract = target != nullptr ? result_contract(*target, facts) : ResultContract::kNone;
   if (contract == ResultContract::kMayBeIgnored) return std::nullopt;
-  if (const auto verdict = judge_by_model(call.callee()))
-    return may_serve_as_signal(call) ? Verdict{verdict->rule, Confidence::kLow} : verdict;
+  if (const auto verdict = judge_by_model(call.callee())) {
+    const bool is_doubtful = may_serve_as_signal(call) || (call.has(kMayServeAsCheck) && may_be_null_check(call)) ||
+                             (target != nullptr && may_work_without_result(*target, facts));
+    return is_doubtful ? Verdict{verdict->rule, Confidence::kLow} : verdict;
+  }
   if (contract != ResultContract::kNone && call.exact_target() != nullptr && is_placeholder(*call.exact_target()))
     return Verdict{&kIgnored, Confidence::kLow};
-  if (contract != ResultContract::kNone) return judge_by_annotation(contract, facts.likely_summary(call));
+  if (contract != ResultContract::kNone) return judge_by_annotation(contract, *target, facts);
   return target != nullptr && !call.has(kResultIsOptional) ? judge_by_code(call, *target, facts) : std::nullopt;
 }
 
@@ -211,7 +227,7 @@ void check_reference_as_procedure(ir::Lambda reference, Context& context) {
   auto verdict = makes_exception ? Verdict{&kExceptionNotThrown, Confidence::kHigh} : judge_by_model(callee);
   if (!verdict && callee.target() != nullptr &&
       result_contract(*callee.target(), context.facts()) == ResultContract::kMustBeUsed) {
-    verdict = Verdict{&kIgnored, Confidence::kMedium};
+    verdict = judge_by_annotation(ResultContract::kMustBeUsed, *callee.target(), context.facts());
   }
   if (verdict) context.report(*verdict->rule, reference).with("callee", callee).confidence(verdict->confidence);
 }

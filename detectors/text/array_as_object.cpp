@@ -49,11 +49,22 @@ void check_printing_call(ir::Call call, Context& context) {
   if (const auto value = argument_with(call, kPrintsObject)) check_printed(*value, call, context);
 }
 
+/// Does the class's `equals` compare this field with `==`? Then the hash code agrees with it.
+bool is_equal_by_identity(ir::Value array, const Class& type) {
+  const Method* equals = array.field() != nullptr ? type.method("equals", "(Ljava/lang/Object;)Z") : nullptr;
+  if (equals == nullptr || equals->body() == nullptr) return false;
+  const auto is_array_field = [&](ir::Value side) { return side.field() == array.field(); };
+  const auto takes_it = [&](ir::Node node) { return node.operands().any(is_array_field); };
+  return !equals->body()->nodes<ir::Call>().any(takes_it) &&
+         equals->body()->nodes<ir::Branch>().any([&](ir::Branch test) { return test.operands().all(is_array_field); });
+}
+
 void check_hashed(ir::Value value, ir::Node place, Context& context) {
   if (!is_array(value)) return;
   const Report report = context.report(kHashesArray, place).with("array", value);
   // In a description, the hash code is there to tell which array it is.
-  if (context.method().matches("*#toString()")) report.confidence(Confidence::kLow);
+  if (context.method().matches("*#toString()") || is_equal_by_identity(value, context.current_class()))
+    report.confidence(Confidence::kLow);
 }
 
 void check_hash_code(ir::Call call, Context& context) {

@@ -13,6 +13,7 @@ constexpr RuleId kTemplateMismatch{"TEMPLATE_ARGUMENT_MISMATCH"};
 constexpr Trait kLogsWithBraces{"logs-with-braces"};
 constexpr Trait kFillsTemplate{"fills-template"};
 constexpr Trait kMayLogWithFormat{"may-log-with-format"};
+constexpr Trait kLoggedAsField{"logged-as-field"};
 
 struct Message {
   ir::Value value;
@@ -65,6 +66,8 @@ void check_log(ir::Call call, Context& context) {
   } else if (given > places && may_be_exception(message->arguments.back())) {
     --given;
   }
+  // Nor do the pairs that a structured log writes as fields of their own.
+  while (given > places && message->arguments[static_cast<std::size_t>(given) - 1].type().has(kLoggedAsField)) --given;
   if (places != given)
     context.report(kLogMismatch, call).with("text", message->value).with("places", places).with("given", given);
 }

@@ -23,6 +23,7 @@ constexpr RuleId kUnrelated{"EC_UNRELATED_TYPES_USING_POINTER_EQUALITY"};
 constexpr ClassName kString{"java.lang.String"};
 constexpr Trait kWrapsPrimitive{"wraps-primitive"};
 constexpr Trait kUsuallyInterned{"usually-returns-interned"};
+constexpr Trait kTestsOperandsEqual{"tests-operands-equal"};
 constexpr std::size_t kMostUses = 256;
 
 std::vector<ir::Value> sources_of(ir::Value value) { return ir::few_sources(value).value_or(std::vector<ir::Value>()); }
@@ -80,15 +81,17 @@ bool follows_null_result(ir::Branch branch) {
     }
     return &getter->callee() == &other.as<ir::Call>()->callee() && is_same_place(one.operand(0), other.operand(0));
   };
-  const auto entry = branch.block().in().only();
-  const auto test = entry ? entry->condition() : std::nullopt;
-  return test && test->right.is_null() && test->relation == ir::Relation::kEqual &&
-         branch.operands().any([&](ir::Value side) { return is_same(side, test->left); });
+  const auto finds_null = [&](ir::Edge entry) {
+    const auto test = entry.condition();
+    return test && test->right.is_null() && test->relation == ir::Relation::kEqual &&
+           branch.operands().any([&](ir::Value side) { return is_same(side, test->left); });
+  };
+  return !branch.block().in().empty() && branch.block().in().all(finds_null);
 }
 
 bool may_mean_identity(ir::Branch branch) {
   return is_made_from(branch.left(), branch.right()) || is_made_from(branch.right(), branch.left()) ||
-         leads_to_null_test(branch);
+         leads_to_null_test(branch) || branch.is_in_assertion();
 }
 
 /// A class that keeps comparing strings by identity may work with interned ones throughout.
@@ -127,9 +130,14 @@ bool is_passed_around(ir::Value literal, const Facts& facts) {
   return !literal.string()->empty() && facts.get<CirculatingStrings>().contains(*literal.string());
 }
 
+/// Another class may keep only interned names in its fields.
+bool is_foreign_field(ir::Value side, const Class& reader) {
+  return side.field() != nullptr && side.field()->target() != nullptr && &side.field()->target()->owner() != &reader;
+}
+
 /// Several such comparisons may be one mistake made several times. Not so where the program shares its strings.
 bool works_with_symbols(ir::Value literal, ir::Value other, Context& context) {
-  if (!context.class_analysis<IdentityHabit>().holds) return false;
+  if (!context.class_analysis<IdentityHabit>().holds && !is_foreign_field(other, context.current_class())) return false;
   const bool is_given =
       other.is<ir::Parameter>() || (other.is<ir::ArrayLoad>() && other.operand(0).is<ir::Parameter>());
   return is_passed_around(literal, context.facts()) ||
@@ -146,6 +154,8 @@ bool may_be_shared(const Origin& origin) {
 /// May `other` be the very object that `literal` is, by a convention of the code?
 bool may_be_that_literal(ir::Value literal, ir::Value other, Context& context) {
   if (may_be_marker(literal, other, context) || works_with_symbols(literal, other, context)) return true;
+  const auto stores_it = [&](ir::ArrayStore store) { return store.operand(2).string() == literal.string(); };
+  if (other.is<ir::ArrayLoad>() && context.graph().nodes<ir::ArrayStore>().any(stores_it)) return true;
   // The callers of an exported method are not all there to see.
   if (other.is<ir::Parameter>() && other.method().is_exported()) return false;
   const std::vector<Origin> origins = origins_of(other, context.facts());
@@ -185,13 +195,17 @@ bool is_returned(ir::Branch branch) {
   return only_answers(branch.when_true()) && only_answers(branch.when_false());
 }
 
+/// Who writes `equals` for a string in one place and `==` in another has chosen.
+bool is_also_compared_by_text(ir::Value side) {
+  return !are_too_many(side.uses()) &&
+         side.uses().any([](ir::Node use) { return use.value().is_result_of(kTestsOperandsEqual); });
+}
+
 /// Two strings that come from the callers, or whose comparison is all that the callers get, stand for their text.
 bool is_about_text(ir::Branch branch, Context& context) {
   const auto may_be_interned = [&](ir::Value side) {
-    // Another class may keep only interned names in its fields.
-    const bool is_foreign = side.field() != nullptr && side.field()->target() != nullptr &&
-                            &side.field()->target()->owner() != &context.current_class();
-    return is_foreign || is_named_constant(side) || is_interned(side, context.facts());
+    return is_foreign_field(side, context.current_class()) || is_named_constant(side) ||
+           is_interned(side, context.facts()) || is_also_compared_by_text(side);
   };
   if (branch.operands().any(may_be_interned) || context.class_analysis<IdentityHabit>().holds) return false;
   const bool are_parameters = branch.left().is<ir::Parameter>() && branch.right().is<ir::Parameter>();

@@ -197,8 +197,9 @@ bool is_returned(ir::Branch branch) {
 
 /// Who writes `equals` for a string in one place and `==` in another has chosen.
 bool is_also_compared_by_text(ir::Value side) {
-  return !are_too_many(side.uses()) &&
-         side.uses().any([](ir::Node use) { return use.value().is_result_of(kTestsOperandsEqual); });
+  const auto is_side = [&](ir::Value operand) { return is_same_place(operand, side); };
+  return side.graph().nodes<ir::Call>().any(
+      [&](ir::Call call) { return call.has(kTestsOperandsEqual) && call.operands().any(is_side); });
 }
 
 /// Two strings that come from the callers, or whose comparison is all that the callers get, stand for their text.

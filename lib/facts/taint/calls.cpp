@@ -1,7 +1,5 @@
 // Calls whose code is followed. A summary is the outcome of a method for one context: all that its operands lead to,
 // with objects renumbered and traces cut off, so that every caller with data of the same shape shares it.
-#include <bit>
-
 #include "facts/taint/frame.hpp"
 
 namespace jscan::taint {
@@ -28,72 +26,90 @@ Object translated(Object object, Translate translate) {
 /// A call's operands as the callee sees them.
 class CallContext {
  public:
-  CallContext(const Invocation& call, const Heap& caller, bool keeps_constants, Traces& traces)
-      : originals(caller.telling(call.operands)) {
+  CallContext(const Invocation& call, const Heap& caller, bool keeps_constants)
+      : originals(caller.telling(call.operands)), call_(call), caller_(caller), keeps_constants_(keeps_constants) {
+    for (const Value& operand : call.operands) spell(renumbered(operand));
+    for (const ObjectId id : originals) {
+      const Object& object = caller[id];
+      key.add(object.type, object.home, object.settings, object.lambda ? &object.lambda->data() : nullptr);
+      key.add(object.length, object.is_many | object.is_open << 1U | object.is_shared << 2U);
+      if (object.home != nullptr) key.add((object.home->whole != nullptr ? object.home->whole : object.home)->version);
+      key.add_text(object.text);
+      spell(renumbered(object.rest));
+      for (const Slot& slot : object.slots) {
+        if (is_left_out(slot)) continue;
+        spell(slot.key);
+        spell(renumbered(slot.value));
+      }
+      key.add(-1);
+    }
+  }
+
+  /// Makes `operands` and `heap`, which only a context without a summary needs.
+  void fill(Traces& traces) {
+    std::size_t position = 0;
     const auto translate = [&](const Value& value) {
-      Value copy{value.taint, keeps_constants ? value.constant : Constant{}, {}, value.exists};
-      for (const ObjectId id : value.objects) {
-        const auto found = std::find(originals.begin(), originals.end(), id);
-        if (found != originals.end()) copy.objects.add(static_cast<ObjectId>(found - originals.begin()));
-      }
-      if (copy.objects.size() < value.objects.size()) copy.taint = caller.content(value);
-      if (copy.taint.trace != nullptr) {
-        inputs.push_back(copy.taint.trace);
-        copy.taint.trace = traces.input(call.place, inputs.size() - 1);
-      }
-      spell(copy);
+      Value copy = renumbered(value);
+      if (copy.taint.trace != nullptr) copy.taint.trace = traces.input(call_.place, position++);
       return copy;
     };
-    for (const Value& operand : call.operands) operands.push_back(translate(operand));
+    for (const Value& operand : call_.operands) operands.push_back(translate(operand));
     for (const ObjectId id : originals) {
-      Object object = caller[id];
-      std::erase_if(object.slots, [&](const Slot& slot) { return slot.is_cached && !is_passed(slot.value); });
-      spell(object.type, object.home, object.length, object.is_many, object.is_open, object.is_shared);
-      if (object.home != nullptr) spell((object.home->whole != nullptr ? object.home->whole : object.home)->version);
-      spell(Constant::of(object.text));
-      spell(object.settings, object.slots.size(), object.lambda ? &object.lambda->data() : nullptr);
-      for (const Slot& slot : object.slots) spell(slot.key);
+      Object object = caller_[id];
+      std::erase_if(object.slots, [&](const Slot& slot) { return is_left_out(slot); });
       heap.set(static_cast<ObjectId>(heap.size()), translated(std::move(object), translate));
     }
   }
 
-  template <class... Scalars>
-  void spell(Scalars... scalars) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer is spelt as its address.
-    (key.append(std::bit_cast<std::array<char, sizeof(Scalars)>>(scalars).data(), sizeof(Scalars)), ...);
-  }
-
-  std::vector<ObjectId> originals;  ///< The caller's ID for each object.
-  std::vector<const Trace*> inputs;
-  std::vector<Value> operands;
+  Vector<ObjectId> originals;  ///< The caller's ID for each object.
+  Vector<const Trace*> inputs;
+  Vector<Value> operands;
   Heap heap;
-  std::string key;  ///< Equal for equal contexts.
+  ContextKey key;
 
  private:
-  bool is_passed(const Value& value) const {
-    return std::ranges::any_of(value.objects, [&](ObjectId id) { return std::ranges::count(originals, id) != 0; });
+  Value renumbered(const Value& value) const {
+    Value copy{value.taint, keeps_constants_ ? value.constant : Constant{}, {}, value.exists};
+    for (const ObjectId id : value.objects) {
+      const auto found = std::find(originals.begin(), originals.end(), id);
+      if (found != originals.end()) copy.objects.add(static_cast<ObjectId>(found - originals.begin()));
+    }
+    if (copy.objects.size() < value.objects.size()) copy.taint = caller_.content(value);
+    return copy;
+  }
+  bool is_left_out(const Slot& slot) const {
+    const auto is_passed = [&](ObjectId id) { return std::ranges::find(originals, id) != originals.end(); };
+    return slot.is_cached && std::ranges::none_of(slot.value.objects, is_passed);
   }
   void spell(const Constant& constant) {
-    spell(constant.form);
+    key.add(constant.form);
     if (!constant.is_known()) return;
-    spell(constant.integer, constant.declaration, constant.text.size());
-    key += constant.text;
+    key.add(constant.integer, constant.declaration);
+    key.add_text(constant.text);
   }
   void spell(const Value& value) {
     const Taint& taint = value.taint;
-    spell(taint.unknown, taint.is_page, taint.is_process, taint.trace != nullptr, value.exists);
-    if (taint.trace != nullptr) spell(taint.untrusted, taint.is_requested, taint.local, taint.spliced);
+    const bool has_data = taint.trace != nullptr;
+    key.add(value.objects.size() << 20U | taint.unknown << 4U | taint.is_page << 3U | taint.is_process << 2U |
+            has_data << 1U | value.exists);
+    if (has_data) {
+      key.add(taint.untrusted, taint.is_requested, taint.local, taint.spliced);
+      inputs.push_back(taint.trace);
+    }
     spell(value.constant);
-    spell(static_cast<char>(value.objects.size()));
-    for (const ObjectId id : value.objects) spell(id);
+    for (const ObjectId id : value.objects) key.add(id);
   }
+
+  const Invocation& call_;
+  const Heap& caller_;
+  bool keeps_constants_;
 };
 
 /// Keeps the objects that a caller can see to have changed.
 Outcome trimmed(Outcome outcome, const CallContext& context) {
-  std::vector<Value> roots{outcome.result};
+  Vector<Value> roots{outcome.result};
   for (ObjectId id = 0; id < context.heap.size() && outcome.result.exists; ++id) {
-    if (outcome.heap[id] == context.heap[id]) continue;
+    if (&outcome.heap[id] == &context.heap[id] || outcome.heap[id] == context.heap[id]) continue;
     outcome.written.push_back(id);
     roots.emplace_back().objects.add(id);
   }
@@ -102,7 +118,7 @@ Outcome trimmed(Outcome outcome, const CallContext& context) {
   }
   outcome.statics.clear();
   Heap kept;
-  for (const ObjectId id : outcome.written) kept.set(id, outcome.heap[id]);
+  for (const ObjectId id : outcome.written) kept.share(id, outcome.heap);
   outcome.heap = std::move(kept);
   return outcome;
 }
@@ -118,10 +134,10 @@ Invocation narrowed(Invocation call, const Method& target, const Heap& heap) {
   return call;
 }
 
-bool is_followed(const Method& method) {
+bool is_followed(const Method& method, Models& models) {
   const Class& owner = method.owner();
   return !method.file().code.empty() && owner.origin() != Class::Origin::kJdk &&
-         (owner.is_input() || !carries_data(owner));
+         (owner.is_input() || !models.carries_data(owner));
 }
 
 }  // namespace
@@ -135,7 +151,7 @@ Value Frame::invoke(const Invocation& call) {
   if (!result) result = compute_constant(call);
   if (!result && is_of_containers(model.action)) {
     // The inputs' own containers keep their elements where their code says.
-    const std::vector<const Method*> targets = exact_targets_of(call);
+    const Vector<const Method*> targets = exact_targets_of(call);
     if (std::ranges::all_of(targets, &Method::is_input)) result = follow(call, targets);
   }
   if (!result && model.action != Action::kNone) result = apply_model(call, model);
@@ -175,7 +191,7 @@ std::optional<Value> Frame::invoke_function(const Invocation& call) {
 
 Value Frame::invoke_lambda(ir::Node place, ObjectId function, std::span<const Value> arguments) {
   const MethodRef& implementation = state_.heap[function].lambda->implementation();
-  std::vector<Value> operands;
+  Vector<Value> operands;
   for (const Slot& captured : state_.heap[function].slots) operands.push_back(captured.value);
   operands.insert(operands.end(), arguments.begin(), arguments.end());
   if (implementation.is_constructor()) return construct(place, implementation, operands);
@@ -197,9 +213,9 @@ Value Frame::construct(ir::Node place, const MethodRef& constructor, std::span<c
 }
 
 // None unless the class of each receiver is known.
-std::vector<const Method*> Frame::exact_targets_of(const Invocation& call) const {
+Vector<const Method*> Frame::exact_targets_of(const Invocation& call) const {
   if (call.is_written && !call.is_virtual) return {call.place.as<ir::Call>()->exact_target()};
-  std::vector<const Method*> targets;
+  Vector<const Method*> targets;
   for (const ObjectId id : call.is_virtual ? call.receiver().objects : ObjectSet{}) {
     const Class* type = state_.heap[id].type;
     const Method* target = type != nullptr ? type->find_method(call.callee.name(), call.callee.descriptor()) : nullptr;
@@ -209,19 +225,23 @@ std::vector<const Method*> Frame::exact_targets_of(const Invocation& call) const
   return targets;
 }
 
-std::vector<const Method*> Frame::targets_of(const Invocation& call) const {
+Vector<const Method*> Frame::targets_of(const Invocation& call) const {
   const Method* declared = call.callee.target();
   const bool is_of_jdk = declared != nullptr && declared->owner().origin() == Class::Origin::kJdk;
-  std::vector<const Method*> targets = exact_targets_of(call);
+  Vector<const Method*> targets = exact_targets_of(call);
   // The inputs' few implementations of an interface of the JDK say little about what runs.
   if (targets.empty() && declared != nullptr && !is_of_jdk) {
-    targets = call.is_written ? solver_.facts.targets(*call.place.as<ir::Call>()) : std::vector{declared};
-    if (!call.is_written && call.is_virtual)
-      std::ranges::copy(solver_.facts.overriders(*declared), std::back_inserter(targets));
+    if (call.is_written) {
+      std::ranges::copy(solver_.facts.targets(*call.place.as<ir::Call>()), std::back_inserter(targets));
+    } else {
+      targets.push_back(declared);
+      if (call.is_virtual) std::ranges::copy(solver_.facts.overriders(*declared), std::back_inserter(targets));
+    }
     std::erase_if(targets, [](const Method* target) { return target->is_abstract(); });
   }
-  const bool are_followed = std::all_of(targets.begin(), targets.end(), [](auto* one) { return is_followed(*one); });
-  return are_followed && targets.size() <= kMostTargets ? targets : std::vector<const Method*>{};
+  const bool are_followed =
+      std::all_of(targets.begin(), targets.end(), [&](auto* one) { return is_followed(*one, solver_.models); });
+  return are_followed && targets.size() <= kMostTargets ? targets : Vector<const Method*>{};
 }
 
 std::optional<Value> Frame::follow(const Invocation& call, std::span<const Method* const> targets) {
@@ -270,14 +290,16 @@ Value Frame::apply_summary(const Invocation& call, const Method& target, int idl
   int& context_count = solver_.context_counts[&target];
   const bool is_specialised =
       !is_recursive && (context_count < kMostContexts || target.file().code.size() <= kSmallMethod);
-  CallContext context(call, state_.heap, is_specialised, solver_.traces);
-  context.spell(&target, idleness, solver_.revision(target));
+  CallContext context(call, state_.heap, is_specialised);
+  context.key.add(&target, idleness, solver_.revision(target));
   solver_.fuel -= kFuelPerObject * (1 + std::ssize(context.originals));
 
   // A recursive call in the same context finds this stand-in, which adds nothing to what the other paths give.
-  const auto [entry, is_new] = solver_.summaries.try_emplace(std::move(context.key), Outcome{.result = {}});
+  const auto [entry, is_new] = solver_.summaries.try_emplace(context.key);
   Outcome& outcome = entry->second;
   if (is_new) {
+    outcome.result = {};
+    context.fill(solver_.traces);
     ++context_count;
     solver_.stack.push_back({&target, call.place, context.inputs});
     outcome = trimmed(Frame(solver_, *target.body(), idleness).run(context.operands, context.heap), context);

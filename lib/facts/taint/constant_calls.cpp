@@ -231,7 +231,7 @@ std::optional<Value> Frame::reflect(const Invocation& call) {
 std::optional<Value> Frame::invoke_reflectively(const Invocation& call) {
   const auto run = [&](const Method& method) {
     const bool has_receiver = !method.is_static() && !method.is_constructor();
-    std::vector<Value> operands;
+    Vector<Value> operands;
     if (has_receiver) operands.push_back(call.operand(0));
     for (std::int64_t i = 0; std::cmp_less(i, method.parameter_count()); ++i) {
       operands.push_back(state_.heap.element(call.operands.back(), Constant::of(i)));
@@ -248,7 +248,7 @@ std::optional<Value> Frame::invoke_reflectively(const Invocation& call) {
   const Class* type = is_on_this ? &graph_.method().owner() : class_of(call.operand(0));
   const std::optional<int> count = length_of(call.operands.back());
   if (type == nullptr || !type->is_input() || !count) return std::nullopt;
-  std::vector<const Method*> candidates;
+  Vector<const Method*> candidates;
   for (const Method& method : type->methods()) {
     const bool is_other = !method.is_initialiser() && !method.is_synthetic() && &method != &graph_.method();
     if (is_other && std::cmp_equal(method.parameter_count(), *count)) candidates.push_back(&method);

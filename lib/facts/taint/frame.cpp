@@ -13,7 +13,7 @@ constexpr std::size_t kObjectsPerStep = 8;
 constexpr int kMostPasses = 8;
 constexpr int kPassesWithoutFuel = 2;
 
-Hazards checked_for(const std::vector<Check>& checks, ir::Id number) {
+Hazards checked_for(const Vector<Check>& checks, ir::Id number) {
   for (const Check& check : checks) {
     if (check.number == number) return check.hazards;
   }
@@ -21,7 +21,7 @@ Hazards checked_for(const std::vector<Check>& checks, ir::Id number) {
 }
 
 /// Keeps what `other` shows too. Did that change anything?
-bool intersect(std::vector<Check>& checks, const std::vector<Check>& other) {
+bool intersect(Vector<Check>& checks, const Vector<Check>& other) {
   bool has_changed = false;
   for (Check& check : checks) {
     const Hazards both = check.hazards & checked_for(other, check.number);
@@ -84,12 +84,12 @@ Outcome Frame::run(std::span<const Value> operands, const Heap& heap) {
   entries_.resize(graph_.block_count());
   is_pending_.resize(graph_.block_count());
   entries_[0] = State{heap, {}};
-  is_pending_[0] = true;
+  is_pending_[0] = 1;
   for (int pass = 0; pass < (solver_.fuel > 0 ? kMostPasses : kPassesWithoutFuel); ++pass) {
     // A value may be read far from where it changed, so a pass runs every block after the first that is pending.
-    const auto first = std::find(is_pending_.begin(), is_pending_.end(), true) - is_pending_.begin();
+    const auto first = std::find(is_pending_.begin(), is_pending_.end(), char{1}) - is_pending_.begin();
     for (block_ = static_cast<ir::Id>(first); block_ < graph_.block_count(); ++block_) {
-      is_pending_[block_] = false;
+      is_pending_[block_] = 0;
       if (entries_[block_]) run_block({graph_, block_});
     }
   }
@@ -97,7 +97,14 @@ Outcome Frame::run(std::span<const Value> operands, const Heap& heap) {
 }
 
 void Frame::run_block(ir::Block block) {
-  state_ = *entries_[block.id()];
+  // A block with one way in gets its state anew in each pass, so there is nothing to keep and to join.
+  std::optional<State>& entry = entries_[block.id()];
+  if (block.id() != 0 && block.in().size() == 1) {
+    state_ = std::move(*entry);
+    entry.reset();
+  } else {
+    state_ = *entry;
+  }
   solver_.fuel -= static_cast<std::int64_t>(state_.heap.size() / kObjectsPerStep);
   for (const ir::Node node : block.nodes()) {
     --solver_.fuel;
@@ -159,13 +166,14 @@ void Frame::note(const Check& check) {
 
 void Frame::flow(ir::Edge edge, const Check& check) {
   if (edge.is_dead()) return;
-  std::vector<Check> before;
+  Vector<Check> before;
   if (check.is_known()) before = state_.checked;
   note(check);
   bool has_changed = false;
   for (const ir::Phi phi : edge.to().nodes<ir::Phi>()) {
     const Value arriving = as_evidence(read(phi.along(edge)), phi.kind());
     if (arriving.taint.trace != nullptr) arrivals_[{phi.id(), edge.id()}].add(arriving.taint);
+    if (values_[phi.id()].covers(arriving)) continue;
     const Value known = values_[phi.id()];
     values_[phi.id()].add(arriving);
     has_changed |= values_[phi.id()] != known;
@@ -178,7 +186,7 @@ void Frame::flow(ir::Edge edge, const Check& check) {
     entry = state_;
     has_changed = true;
   }
-  if (has_changed) is_pending_[edge.to().id()] = true;
+  if (has_changed) is_pending_[edge.to().id()] = 1;
   if (check.is_known()) state_.checked = std::move(before);
 }
 

@@ -7,7 +7,6 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -15,10 +14,6 @@
 
 namespace jscan::taint {
 
-/// False for numbers, truth values, enums and the like, which can break out of nothing.
-bool can_hold_data(const Type& type);
-/// Characters too, as text may be copied one at a time.
-inline bool can_pass_data(const Type& type) { return type.primitive() == 'C' || can_hold_data(type); }
 /// What the IR knows.
 Constant constant_of(ir::Value value);
 /// A new object of that class, which may be null.
@@ -31,7 +26,7 @@ inline bool is_console(const FieldRef* field) { return field != nullptr && field
 struct Invocation {
   ir::Node place;
   const MethodRef& callee;
-  std::vector<Value> operands;
+  Vector<Value> operands;
   bool has_receiver = false;
   bool is_virtual = false;
   bool is_written = false;  ///< Then `place` is a call with these very operands.
@@ -63,7 +58,15 @@ class Frame {
  private:
   struct State {
     Heap heap;
-    std::vector<Check> checked;
+    Vector<Check> checked;
+  };
+
+  /// Where an object is made: at a node, by a callee, as that callee's n-th object.
+  struct Site {
+    const void* maker;
+    ObjectId serial;
+    ObjectId id;
+    ObjectId earlier;  ///< As in `last_sites_`, for the node's previous site.
   };
 
   void run_block(ir::Block block);
@@ -95,8 +98,8 @@ class Frame {
   Value invoke_lambda(ir::Node place, ObjectId function, std::span<const Value> arguments);
   std::optional<Value> invoke_function(const Invocation& call);
   Value construct(ir::Node place, const MethodRef& constructor, std::span<const Value> arguments);
-  std::vector<const Method*> exact_targets_of(const Invocation& call) const;
-  std::vector<const Method*> targets_of(const Invocation& call) const;
+  Vector<const Method*> exact_targets_of(const Invocation& call) const;
+  Vector<const Method*> targets_of(const Invocation& call) const;
   std::optional<Value> follow(const Invocation& call, std::span<const Method* const> targets);
   Value apply_summary(const Invocation& call, const Method& target, int idleness);
 
@@ -128,20 +131,25 @@ class Frame {
   const Class* class_of(const Value& value) const;
   std::optional<Value> read_properties(const Invocation& call);
 
+  bool can_hold_data(const Type& type) const { return solver_.models.can_hold_data(type); }
+  /// Characters too, as text may be copied one at a time.
+  bool can_pass_data(const Type& type) const { return type.primitive() == 'C' || can_hold_data(type); }
+
   Solver& solver_;
   const ir::Graph& graph_;
   int idleness_;
   int nesting_ = 0;  ///< Of method references and reflection, which start no frame.
   ir::Id block_ = 0;
-  std::vector<Value> values_;
-  std::vector<std::optional<State>> entries_;
-  std::vector<bool> is_pending_;
+  Vector<Value> values_;
+  Vector<std::optional<State>> entries_;
+  Vector<char> is_pending_;
   std::map<std::pair<ir::Id, ir::Id>, Taint> arrivals_;  ///< The data that came to a phi over an edge.
   std::optional<Hazards> screened_;
   State state_;
   Outcome outcome_;
   std::size_t object_count_ = 0;
-  std::map<std::tuple<ir::Id, const void*, ObjectId>, ObjectId> sites_;
+  Vector<Site> sites_;
+  Vector<ObjectId> last_sites_;  ///< By node: how many `sites_` there were once its latest was added.
 };
 
 }  // namespace jscan::taint

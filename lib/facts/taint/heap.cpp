@@ -75,35 +75,61 @@ void Object::add(const Object& other) {
   is_open |= other.is_open;
 }
 
-const Object& Heap::operator[](ObjectId id) const {
-  static const Object empty;
-  return has(id) ? *objects_[id] : empty;
+bool Object::covers(const Object& other) const {
+  const bool is_alike = length == other.length && type == other.type && settings == other.settings &&
+                        other.text.starts_with(text) && is_many >= other.is_many && is_open >= other.is_open;
+  if (!is_alike || slots.size() < other.slots.size() || !rest.covers(other.rest)) return false;
+  auto theirs = other.slots.begin();
+  for (const Slot& slot : slots) {
+    if (theirs != other.slots.end() && theirs->key == slot.key) {
+      if (!slot.value.covers(theirs->value) || (slot.is_cached && !theirs->is_cached)) return false;
+      ++theirs;
+    } else if (slot.value.constant.is_known()) {
+      return false;
+    }
+  }
+  return theirs == other.slots.end();
 }
+
+void SharedObject::destroy() {
+  node_->~Node();
+  Recycler::give(node_, sizeof(Node));
+}
+
+const Object Heap::kEmpty;
 
 void Heap::set(ObjectId id, Object object) {
   if (id >= objects_.size()) objects_.resize(id + 1U);
-  objects_[id] = std::make_shared<Object>(std::move(object));
+  objects_[id] = SharedObject(std::move(object));
 }
 
 Object& Heap::edit(ObjectId id) {
-  if (!has(id) || objects_[id].use_count() > 1) set(id, (*this)[id]);
-  return *objects_[id];
+  if (!has(id) || !objects_[id].is_unique()) set(id, (*this)[id]);
+  return *objects_[id].get();
+}
+
+void Heap::share(ObjectId id, const Heap& other) {
+  if (!other.has(id)) return set(id, {});
+  if (id >= objects_.size()) objects_.resize(id + 1U);
+  objects_[id] = other.objects_[id];
 }
 
 bool Heap::add(const Heap& other) {
   bool has_changed = false;
   if (size() < other.size()) objects_.resize(other.size());
   for (std::size_t id = 0; id < other.size(); ++id) {
-    const std::shared_ptr<Object>& theirs = other.objects_[id];
-    if (theirs == nullptr || theirs == objects_[id]) continue;
-    if (objects_[id] != nullptr && *theirs == *objects_[id]) continue;
-    std::shared_ptr<Object> joined = theirs;
-    if (objects_[id] != nullptr) {
-      joined = std::make_shared<Object>(*objects_[id]);
-      joined->add(*theirs);
-      if (*joined == *objects_[id]) continue;
+    const Object* mine = objects_[id].get();
+    const Object* theirs = other.objects_[id].get();
+    if (theirs == mine || theirs == nullptr) continue;
+    if (mine == nullptr) {
+      objects_[id] = other.objects_[id];
+    } else {
+      if (mine->covers(*theirs)) continue;
+      Object joined = *mine;
+      joined.add(*theirs);
+      if (joined == *mine) continue;
+      objects_[id] = SharedObject(std::move(joined));
     }
-    objects_[id] = std::move(joined);
     has_changed = true;
   }
   return has_changed;
@@ -147,8 +173,9 @@ Taint Heap::content(const Value& value, int depth) const {
 }
 
 template <class Filter>
-std::vector<ObjectId> Heap::search(std::span<const Value> roots, Filter is_taken) const {
-  std::vector<ObjectId> found;
+Vector<ObjectId> Heap::search(std::span<const Value> roots, Filter is_taken) const {
+  Vector<ObjectId> found;
+  found.reserve(kMostReachable);
   const auto visit = [&](const Value& value) {
     for (const ObjectId id : value.objects) {
       if (found.size() < kMostReachable && std::find(found.begin(), found.end(), id) == found.end())
@@ -169,11 +196,11 @@ std::vector<ObjectId> Heap::search(std::span<const Value> roots, Filter is_taken
   return found;
 }
 
-std::vector<ObjectId> Heap::reachable(std::span<const Value> roots) const {
+Vector<ObjectId> Heap::reachable(std::span<const Value> roots) const {
   return search(roots, [](const Slot& /*slot*/) { return true; });
 }
 
-std::vector<ObjectId> Heap::telling(std::span<const Value> roots) const {
+Vector<ObjectId> Heap::telling(std::span<const Value> roots) const {
   return search(roots,
                 [&](const Slot& slot) { return !slot.is_cached || is_telling(slot.value, roots, kDeepest - 1); });
 }
@@ -203,7 +230,8 @@ Taint Heap::held_by(std::span<const Value> roots) const {
 
 bool Heap::refers_to(ObjectId id) const {
   const auto points = [&](const Slot& slot) { return slot.value.objects.has(id); };
-  return std::any_of(objects_.begin(), objects_.end(), [&](const std::shared_ptr<Object>& object) {
+  return std::any_of(objects_.begin(), objects_.end(), [&](const SharedObject& shared) {
+    const Object* object = shared.get();
     return object != nullptr &&
            (object->rest.objects.has(id) || std::any_of(object->slots.begin(), object->slots.end(), points));
   });

@@ -11,7 +11,6 @@
 namespace jscan::taint {
 namespace {
 
-constexpr Trait kHoldsNoText{"holds-no-text"};
 constexpr Trait kParses{"data-parses"};
 constexpr Trait kKeepsOrder{"keeps-order"};
 constexpr std::size_t kMostObjects = 400;
@@ -68,11 +67,6 @@ bool has_followed_elements(ir::Value array, ir::Kind element) {
 }
 
 }  // namespace
-
-bool can_hold_data(const Type& type) {
-  if (!type.is_class()) return !type.is_known() || type.is_array();
-  return type.is("java.lang.String") || !type.has(kHoldsNoText);
-}
 
 Constant constant_of(ir::Value value) {
   if (const auto integer = value.integer()) return Constant::of(*integer);
@@ -315,10 +309,15 @@ Value Frame::catch_thrown(ir::Caught handler) const {
 }
 
 std::optional<ObjectId> Frame::object_at(ir::Node place, const void* maker, ObjectId serial) {
-  const std::tuple site(place.id(), maker, serial);
-  if (const auto known = sites_.find(site); known != sites_.end()) return known->second;
+  if (last_sites_.empty()) last_sites_.resize(graph_.node_count());
+  ObjectId& last = last_sites_[place.id()];
+  for (ObjectId at = last; at != 0; at = sites_[at - 1].earlier) {
+    if (sites_[at - 1].maker == maker && sites_[at - 1].serial == serial) return sites_[at - 1].id;
+  }
   if (object_count_ >= kMostObjects) return std::nullopt;
-  return sites_[site] = static_cast<ObjectId>(object_count_++);
+  sites_.push_back({maker, serial, static_cast<ObjectId>(object_count_++), last});
+  last = static_cast<ObjectId>(sites_.size());
+  return sites_.back().id;
 }
 
 bool Frame::survives_a_turn(ObjectId id, ir::Node place) const {

@@ -7,7 +7,6 @@ namespace jscan::taint {
 namespace {
 
 constexpr MethodPattern kMatcher{"java.util.regex.Pattern#matcher"};
-constexpr Trait kHidesArguments{"hides-arguments"};
 constexpr Trait kTakesOutput{"takes-output"};
 constexpr Trait kBuildsText{"builds-text"};
 constexpr Trait kFormats{"data-formats"};
@@ -110,7 +109,7 @@ Value Frame::call_back(const Invocation& call) {
         results.add(invoke_lambda(call.place, id, std::array{first, element}));
         continue;
       }
-      std::vector<Value> operands{Value::of(id), first, element};
+      Vector<Value> operands{Value::of(id), first, element};
       operands.resize(function->parameter_count() + 1);
       results.add(invoke({call.place, function->reference(), std::move(operands), true, true}));
     }
@@ -204,10 +203,10 @@ Value Frame::apply_model(const Invocation& call, const Model& model) {
 
 Value Frame::apply_default(const Invocation& call) {
   const Class& owner = call.callee.owner();
-  const bool is_carrier = carries_data(owner);
+  const bool is_carrier = solver_.models.carries_data(owner);
   Taint taint = state_.heap.content(call_back(call));
   const bool takes_arguments = is_carrier || !call.has_receiver || call.callee.is_constructor();
-  if (takes_arguments && !owner.has(kHidesArguments)) taint.add(shown(call.place, call.arguments()));
+  if (takes_arguments && !solver_.models.hides_arguments(owner)) taint.add(shown(call.place, call.arguments()));
   if (call.callee.has(kFormats) && taint.trace != nullptr && call.operands[0].constant.is_string()) {
     const std::string_view format = call.operands[0].constant.text;
     place_after(format.substr(0, format.find_first_of("%{")), taint);

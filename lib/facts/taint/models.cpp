@@ -5,6 +5,8 @@
 namespace jscan::taint {
 namespace {
 
+constexpr Trait kHoldsNoText{"holds-no-text"};
+constexpr Trait kHidesArguments{"hides-arguments"};
 constexpr Trait kCarriesData{"carries-data"};
 constexpr Trait kBindsParameter{"binds-request-parameter"};
 constexpr Trait kLeavesBinding{"leaves-binding"};
@@ -105,7 +107,11 @@ const Model& Models::read(const MethodRef& method) {
   return model.action == Action::kNone && model.sinks.empty() ? none_ : all_.emplace_back(std::move(model));
 }
 
-bool carries_data(const Class& type) { return type.has(kCarriesData); }
+Models::Nature Models::nature_of(const Class& type) {
+  const auto [entry, is_new] = natures_.try_emplace(&type);
+  if (is_new) entry->second = {!type.has(kHoldsNoText), type.has(kCarriesData), type.has(kHidesArguments)};
+  return entry->second;
+}
 
 bool handles_requests(const Method& method) {
   return std::any_of(method.annotations().begin(), method.annotations().end(), [&](const Annotation& annotation) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <unordered_map>
 #include <vector>
 
 #include "facts/taint/value.hpp"
@@ -85,20 +86,35 @@ class Models {
     return *known_[method.id()];
   }
 
+  /// False for numbers, truth values, enums and the like, which can break out of nothing.
+  bool can_hold_data(const Type& type) {
+    if (!type.is_class()) return !type.is_known() || type.is_array();
+    return type.resolved() == nullptr || nature_of(*type.resolved()).holds_text;
+  }
+  /// Do this class's methods compute their results from their operands alone?
+  bool carries_data(const Class& type) { return nature_of(type).carries_data; }
+  /// Does an argument name what to fetch, and form no part of what is fetched?
+  bool hides_arguments(const Class& type) { return nature_of(type).hides_arguments; }
+
  private:
+  struct Nature {
+    bool holds_text;
+    bool carries_data;
+    bool hides_arguments;
+  };
+
   const Model& read(const MethodRef& method);
+  Nature nature_of(const Class& type);
 
   Model none_;
   std::deque<Model> all_;
   std::vector<const Model*> known_;
+  std::unordered_map<const Class*, Nature> natures_;
 };
 
 constexpr const Sink& sink_of(std::string_view rule) {
   return *std::find_if(std::begin(kSinks), std::end(kSinks), [&](const Sink& sink) { return sink.rule == rule; });
 }
-
-/// Do this class's methods compute their results from their operands alone?
-bool carries_data(const Class& type);
 
 /// Does a web framework call it with a request, and send its result back?
 bool handles_requests(const Method& method);

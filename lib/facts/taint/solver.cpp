@@ -199,7 +199,7 @@ Taint Solver::run_root(const Method& method, std::int64_t allowance) {
   for (const ir::Parameter parameter : graph->nodes<ir::Parameter>()) {
     Value& value = operands.emplace_back();
     const Type type = parameter.value().type();
-    if (!can_hold_data(type)) continue;
+    if (!models.can_hold_data(type)) continue;
     if (parameter.id() < 64 && (bound >> parameter.id() & 1U) != 0) {
       value.taint = Taint::from_request(traces.source(parameter));
     } else if (is_entry(method)) {

@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "facts/taint/context_key.hpp"
 #include "facts/taint/heap.hpp"
 #include "facts/taint/models.hpp"
 #include "facts/taint/properties.hpp"
@@ -20,8 +21,8 @@ namespace jscan::taint {
 struct Outcome {
   Value result = Value::nothing();  ///< It exists if the method returns at all.
   Heap heap;
-  std::vector<ObjectId> written;                       ///< The objects that it changed or made.
-  std::vector<Check> checked;                          ///< What holds for its operands once it has returned.
+  Vector<ObjectId> written;                            ///< The objects that it changed or made.
+  Vector<Check> checked;                               ///< What holds for its operands once it has returned.
   std::vector<std::pair<const Class*, Taint>> thrown;  ///< The exceptions that carry data.
   std::vector<std::pair<const Sink*, Taint>> sinks;    ///< Those that it reaches, if it belongs to a dependency.
   std::vector<Slot> statics;                           ///< What a static initialiser gave to its class's fields.
@@ -41,10 +42,10 @@ struct Cell {
 struct Activation {
   const Method* method;
   ir::Node call;
-  std::vector<const Trace*> inputs;
+  std::span<const Trace* const> inputs;
 };
 
-class Solver {
+class Solver : Recycler {
  public:
   explicit Solver(const Facts& of) : facts(of), resources(of.program()) {}
 
@@ -73,7 +74,7 @@ class Solver {
   Models models;
   Traces traces;
   Resources resources;
-  std::unordered_map<std::string, Outcome> summaries;  ///< By method and context.
+  std::unordered_map<ContextKey, Outcome, ContextKey::Hash> summaries;
   std::unordered_map<const Method*, int> context_counts;
   std::vector<Activation> stack;
   std::int64_t fuel = 0;  ///< The steps that the current root may still take before calls are no longer followed.

@@ -52,6 +52,12 @@ struct Taint {
     is_process |= other.is_process;
     unknown |= other.unknown;
   }
+  bool covers(const Taint& other) const {
+    const int more = (other.untrusted & ~untrusted) | (other.local & ~local) | (other.spliced & ~spliced) |
+                     (other.unknown & ~unknown);
+    return more == 0 && is_requested >= other.is_requested && is_page >= other.is_page &&
+           is_process >= other.is_process;
+  }
   void remove(Hazards hazards) {
     untrusted &= ~hazards;
     local &= ~hazards;
@@ -114,7 +120,10 @@ struct Constant {
   bool is_known() const { return form != Form::kNone; }
   bool is_integer() const { return form == Form::kInteger; }
   bool is_string() const { return form == Form::kString; }
-  bool operator==(const Constant&) const = default;
+  bool operator==(const Constant& other) const {
+    return form == other.form && (form == Form::kNone ||
+                                  (declaration == other.declaration && integer == other.integer && text == other.text));
+  }
 };
 
 using ObjectId = std::uint16_t;
@@ -165,6 +174,13 @@ struct Value {
     if (constant != other.constant) constant = {};
     taint.add(other.taint);
     for (const ObjectId id : other.objects) objects.add(id);
+  }
+  /// If so, `add` would change nothing.
+  bool covers(const Value& other) const {
+    if (!other.exists) return true;
+    const auto is_mine = [&](ObjectId id) { return objects.has(id); };
+    return exists && taint.covers(other.taint) && (!constant.is_known() || constant == other.constant) &&
+           if_true == other.if_true && if_false == other.if_false && std::ranges::all_of(other.objects, is_mine);
   }
   bool operator==(const Value&) const = default;
 };

@@ -20,7 +20,8 @@ constexpr Trait kLogs{"logs"};
 constexpr Trait kJudgesNoIssuer{"judges-no-issuer"};
 constexpr std::string_view kWarningWords[] = {"insecure",  "unsafe",    "noop",       "no op",      "non validating",
                                               "trust all", "allow all", "accept all", "permissive", "trust everything",
-                                              "no check",  "bogus",     "trusting"};
+                                              "no check",  "bogus",     "trusting",   "dummy",      "fake",
+                                              "naive",     "blind",     "disable",    "trust any",  "ignore"};
 constexpr std::string_view kOptionWords[] = {"insecure",     "unsafe",   "trust all",  "trust any",   "verify",
                                              "verification", "validate", "validation", "self signed", "ssl mode"};
 constexpr int kDeepestChoice = 2;
@@ -99,9 +100,18 @@ void qualify(const Report& report, const Method& place) {
 template <const RuleId& kRule>
 void check_method(const Method& method, Context& context) {
   if (!accepts_everything(method, context.facts())) return;
+  // The overloads for sockets and engines belong to the same decision.
+  const auto is_shorter = [&](const Method& other) {
+    return other.name() == method.name() && other.parameter_count() < method.parameter_count() &&
+           accepts_everything(other, context.facts());
+  };
+  if (std::ranges::any_of(method.owner().methods(), is_shorter)) return;
   const Report report = context.report(kRule, method);
   qualify(report, method);
-  if (is_made_on_request(method.owner(), context.facts())) report.confidence(Confidence::kLow);
+  // Whoever checks only the dates has chosen to accept any issuer.
+  const bool checks_dates =
+      method.body()->nodes<ir::Call>().any([](ir::Call call) { return call.has(kJudgesNoIssuer); });
+  if (checks_dates || is_made_on_request(method.owner(), context.facts())) report.confidence(Confidence::kLow);
 }
 
 void check_strategy(const Method& method, Context& context) {

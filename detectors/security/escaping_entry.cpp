@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include <jscan/analysis/value_flow.hpp>
 #include <jscan/detector.hpp>
+#include <jscan/ir/paths.hpp>
 #include <jscan/strings.hpp>
 
 namespace jscan::detectors {
@@ -32,6 +35,29 @@ bool may_be_check(const Arrival& arrival) {
   return call->matches(kMatches) && (call->callee().name() != "equals" || !text);
 }
 
+bool leads_to(const Arrival& earlier, ir::Value value) {
+  if (const auto made = path_made_from(earlier)) return ir::Node(*made) == value;
+  if (!earlier.is_followed) return false;
+  if (const auto write = earlier.node.as<ir::PutField>())
+    return value.field() != nullptr && value.field()->target() == write->target();
+  if (const auto call = earlier.node.as<ir::Call>())
+    return value.is<ir::Parameter>() && value.id() == earlier.operand && value.method().name() == call->callee().name();
+  return value.is<ir::Call>() && value.as<ir::Call>()->callee().name() == earlier.node.method().name();
+}
+
+/// The arrivals by which the name got to `last`, in their order.
+std::vector<Arrival> way_to(const Arrival& last, const Journey& journey) {
+  std::vector<Arrival> way;
+  ir::Value value = last.value();
+  for (auto at = std::ranges::find(journey.arrivals, last.node, &Arrival::node); at != journey.arrivals.begin();) {
+    const Arrival& earlier = *--at;
+    if (std::ranges::none_of(ir::sources(value), [&](ir::Value one) { return leads_to(earlier, one); })) continue;
+    way.insert(way.begin(), earlier);
+    value = earlier.value();
+  }
+  return way;
+}
+
 void check_entry(ir::Call name, Context& context) {
   const Journey journey = journey_of(name.value(), context.facts(), path_made_from);
   const auto write = journey.find([](const Arrival& arrival) { return arrival.has(kWritesFile); });
@@ -42,7 +68,14 @@ void check_entry(ir::Call name, Context& context) {
            journey_of(other.value(), context.facts(), path_made_from).find(may_be_check);
   };
   if (context.graph().nodes<ir::Call>().any(is_checked)) return;
-  context.report(kZipSlip, write->node).note(name, "the name is taken from the archive here");
+  const Report report = context.report(kZipSlip, write->node).as_path();
+  report.note(name, "the name is taken from the archive here");
+  ir::Node shown = name;
+  for (const Arrival& step : way_to(*write, journey)) {
+    if (&step.node.graph() == &shown.graph() && step.node.line() == shown.line()) continue;
+    shown = step.node;
+    report.note(shown, path_made_from(step) ? "it becomes part of a path" : "it is passed on here");
+  }
 }
 
 }  // namespace

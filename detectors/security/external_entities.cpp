@@ -3,6 +3,9 @@
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/value_flow.hpp>
 #include <jscan/detector.hpp>
+#include <jscan/ir/paths.hpp>
+
+#include "truth.hpp"
 
 namespace jscan::detectors {
 namespace {
@@ -23,7 +26,13 @@ constexpr Trait kMakesParser{"makes-xml-parser"};
 constexpr Trait kSetsOption{"sets-xml-option"};
 constexpr Trait kSetsResolver{"sets-xml-resolver"};
 constexpr Trait kOpensOwnFile{"opens-own-file"};
+constexpr Trait kOpensAddress{"opens-address"};
+constexpr Trait kMakesAddress{"makes-address"};
+constexpr Trait kWritesXml{"writes-xml"};
+constexpr Trait kReadsDeclaration{"reads-xml-declaration"};
+constexpr Trait kHoldsXmlText{"holds-xml-text"};
 constexpr int kDeepest = 4;
+constexpr std::size_t kMostDocuments = 8;
 
 /// An option that keeps external entities out. One without a value takes a list of protocols.
 struct Safeguard {
@@ -36,13 +45,6 @@ constexpr Safeguard kSafeguards[] = {
     {".isSupportingExternalEntities", false}, {".supportDTD", false},       {"/accessExternalDTD", std::nullopt},
     {"jdk.xml.dtd.support", std::nullopt},
 };
-
-std::optional<bool> truth_of(ir::Value value) {
-  if (const auto boxing = producer(value, "java.lang.Boolean#valueOf(boolean)")) value = boxing->argument(0);
-  if (value.field() != nullptr && value.field()->owner().is("java.lang.Boolean"))
-    return value.field()->name() == "TRUE";
-  return value.integer() ? std::optional(value.integer() != 0) : std::nullopt;
-}
 
 bool may_harden(ir::Call setter, const Facts& facts) {
   const std::optional<bool> truth = truth_of(setter.argument(1));
@@ -85,35 +87,63 @@ bool resolves_entities(ir::Value handler, const Facts& facts) {
 }
 
 /// A `Source` may be a tree that is parsed already, or bring a parser of its own.
-bool is_text(ir::Value source, const Facts& facts) {
-  return std::ranges::any_of(origins_of(source, facts), [](const Origin& origin) {
-    return origin.value.type().is("javax.xml.transform.stream.StreamSource");
-  });
+bool is_text(ir::Value source, ir::Call use, const Facts& facts) {
+  const auto shows_other_kind = [&](ir::Edge guard) {
+    const std::optional<ir::Condition> condition = guard.condition();
+    const auto test = condition ? condition->left.as<ir::InstanceOf>() : std::nullopt;
+    return test && condition->relation == ir::Relation::kNotEqual && test->operand(0).same_as(source) &&
+           !test->type().has(kHoldsXmlText);
+  };
+  return std::ranges::none_of(ir::guards(use.block()), shows_other_kind) &&
+         std::ranges::any_of(origins_of(source, facts),
+                             [](const Origin& origin) { return origin.value.type().has(kHoldsXmlText); });
 }
 
-/// Is the document a literal, a resource or a file, and so likely to be the program's own?
+/// A `URL` that is not seen to be made from text mostly stands for a resource of the class path.
+bool is_remote(ir::Value address, const Facts& facts, int depth = 0) {
+  return address.type().is_a("java.net.HttpURLConnection") ||
+         std::ranges::any_of(origins_of(address, facts), [&](const Origin& origin) {
+           const auto call = origin.value.call();
+           if (call && call->has(kOpensAddress))
+             return depth < kDeepest && is_remote(call->operand(0), facts, depth + 1);
+           return call && call->has(kMakesAddress);
+         });
+}
+
+/// Is it a literal, a resource or a file, and so likely to be the program's own?
 bool is_own(ir::Value document, const Facts& facts, int depth = 0) {
   const std::vector<Origin> origins = origins_of(document, facts);
-  return origins.size() <= kDeepest && std::ranges::all_of(origins, [&](const Origin& origin) {
-           if (origin.value.is_constant() || origin.value.type().is("java.io.File")) return true;
-           const auto call = origin.value.call();
+  return origins.size() <= kMostDocuments && std::ranges::all_of(origins, [&](const Origin& origin) {
+           const ir::Value value = origin.value;
+           if (value.is_constant() || value.type().is("java.io.File")) return true;
+           // Nothing calls it.
+           if (value.is<ir::Parameter>()) return value.method().is_private() && !value.method().is_lambda_body();
+           const auto call = value.call();
            if (!call || call->has(kOpensOwnFile)) return call.has_value();
+           if (call->has(kOpensAddress)) return !is_remote(call->operand(0), facts);
            const bool wraps = call->is_constructor() && call->argument_count() > 0 && depth < kDeepest;
            return wraps && is_own(call->argument(0), facts, depth + 1);
          });
 }
 
 bool writes_document(const ir::Graph& graph) {
-  return graph.nodes<ir::Constant>().any(
-      [](ir::Constant literal) { return literal.value().string().value_or("").starts_with("<?xml"); });
+  return graph.nodes<ir::Call>().any([](ir::Call call) { return call.has(kWritesXml); }) ||
+         graph.nodes<ir::Constant>().any(
+             [](ir::Constant literal) { return literal.value().string().value_or("").starts_with("<?xml"); });
+}
+
+// A reader of a stream looks no further than the declaration until it is told to.
+bool reads_only_declaration(ir::Call call) {
+  return !call.uses().empty() &&
+         call.uses().all([](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kReadsDeclaration); });
 }
 
 template <const RuleId& kRule>
 void check_parse(ir::Call call, Context& context) {
   const Facts& facts = context.facts();
   const auto document = argument_with(call, Trait(kRule.text()));
-  if (!document || call.is_static()) return;
-  if (call.callee().parameter(0).is("javax.xml.transform.Source") && !is_text(*document, facts)) return;
+  if (!document || call.is_static() || reads_only_declaration(call)) return;
+  if (call.callee().parameter(0).is("javax.xml.transform.Source") && !is_text(*document, call, facts)) return;
   if (&kRule == &kSaxParser && resolves_entities(call.argument(1), facts)) return;
   // XPath parses with a parser of its own, which cannot be configured.
   const auto factory = &kRule == &kXpath ? std::nullopt : open_factory(call, facts);

@@ -2,6 +2,7 @@
 
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/known_values.hpp>
+#include <jscan/ir/paths.hpp>
 
 #include "name_words.hpp"
 #include "origin_note.hpp"
@@ -26,6 +27,7 @@ constexpr Trait kPutsSetting{"puts-setting"};
 constexpr MethodPattern kEquals{"java.lang.String#equals(*)"};
 constexpr MethodPattern kLoadStore{"java.security.KeyStore#load(*, ..)"};
 constexpr MethodPattern kInitCipher{"javax.crypto.Cipher#init(int, ..)"};
+constexpr MethodPattern kDrawBytes{"java.util.Random+#nextBytes"};
 constexpr MethodPattern kNewSeeded{"java.security.SecureRandom#new(byte[])"};
 constexpr MethodPattern kSetSeed{"java.security.SecureRandom#setSeed(*)"};
 constexpr MethodPattern kNamedGenerator{"java.security.SecureRandom#getInstance(java.lang.String, ..)"};
@@ -80,6 +82,16 @@ bool comes_by_general_setter(ir::Value value, const Origin& origin) {
          &origin.value.graph() != &value.graph();
 }
 
+// As in `if (getProperty(key) == null) setProperty(key, …)`.
+bool fills_gap(ir::Call call) {
+  return call.has(kPutsSetting) && std::ranges::any_of(ir::guards(call.block()), [&](ir::Edge guard) {
+           const std::optional<ir::Condition> test = guard.condition();
+           return test && test->right.is_null() && test->relation == ir::Relation::kEqual &&
+                  test->left.is<ir::Call>() &&
+                  test->left.operands().any([&](ir::Value key) { return key.same_as(call.argument(0)); });
+         });
+}
+
 void report_password(ir::Call call, ir::Value value, Context& context) {
   const auto origin = fixed_password(value, context.facts());
   if (!origin) return;
@@ -87,7 +99,7 @@ void report_password(ir::Call call, ir::Value value, Context& context) {
   if (!context.is_selected(kPassword)) return;
   const bool is_of_database = argument_with(call, kDatabasePassword) && context.is_selected(kPasswordOfDatabase);
   const Report report = report_constant(is_of_database ? kPasswordOfDatabase : kPassword, call, *origin, context);
-  if (origin->value.string() == kPublicPassword || is_for_new_store(call, *origin) ||
+  if (origin->value.string() == kPublicPassword || is_for_new_store(call, *origin) || fills_gap(call) ||
       comes_by_general_setter(value, *origin))
     report.confidence(Confidence::kLow);
 }
@@ -112,7 +124,20 @@ void check_comparison(ir::Call call, Context& context) {
   const ir::Value other = call.operand(is_first ? 1 : 0);
   const std::string_view text = literal.string().value_or("");
   if (text.empty() || other.is_constant() || !words_of(other).ends_with(kPasswordWords)) return;
+  // It asks whether the default that it has just chosen is in use.
+  if (std::ranges::any_of(ir::sources(other), [&](ir::Value one) { return one.same_as(literal); })) return;
   if (!is_stand_in(text) && text != "null") report_constant(kPassword, call, {literal}, context);
+}
+
+// Under a key that is made for this one message, a fixed vector does no harm.
+bool derives_key(const ir::Graph& graph) {
+  const auto is_random = [](ir::Call call) { return call.matches(kDrawBytes); };
+  const auto takes_computed = [](ir::Call call) {
+    const auto key = argument_with(call, kTakesKey);
+    const auto maker = key ? key->as<ir::Call>() : std::nullopt;
+    return maker && maker->target() != nullptr && maker->target()->is_input();
+  };
+  return graph.nodes<ir::Call>().any(is_random) && graph.nodes<ir::Call>().any(takes_computed);
 }
 
 template <const RuleId& kRule, const Trait& kTrait>
@@ -120,11 +145,18 @@ void check_bytes(ir::Call call, Context& context) {
   const auto value = argument_with(call, kTrait);
   const auto origin = value ? fixed_content(*value, context.facts()) : std::nullopt;
   if (!origin) return;
+  const auto has_it_too = [&](ir::Call earlier) {
+    const auto other = earlier.id() < call.id() ? argument_with(earlier, kTrait) : std::nullopt;
+    return other && is_same_place(*other, *value) && earlier.dominates(call);
+  };
+  // The key and the parameters of one cipher both take its salt.
+  if (&kRule == &kSalt && context.graph().nodes<ir::Call>().any(has_it_too)) return;
   const Report report = report_constant(kRule, call, *origin, context);
   // Key derivation starts from a key of zeros, and so does a probe of what the provider supports.
   const auto array = origin->value.as<ir::NewArray>();
   if (&kRule == &kKey && array && !array->elements()) report.confidence(Confidence::kLow);
-  if (&kRule == &kIv && is_named_for(call.method(), kFormatWords)) report.confidence(Confidence::kLow);
+  if (&kRule == &kIv && (is_named_for(call.method(), kFormatWords) || derives_key(call.graph())))
+    report.confidence(Confidence::kLow);
 }
 
 // Whoever decrypts has to use the vector that the sender chose.

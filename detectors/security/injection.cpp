@@ -17,6 +17,8 @@ constexpr RuleId kHeader{"HRS_REQUEST_PARAMETER_TO_HTTP_HEADER"};
 constexpr RuleId kAbsolutePath{"PT_ABSOLUTE_PATH_TRAVERSAL"};
 constexpr RuleId kRelativePath{"PT_RELATIVE_PATH_TRAVERSAL"};
 constexpr MethodPattern kSendError{"*#sendError(int, ..)"};
+constexpr MethodPattern kSetContentType{"*#setContentType(java.lang.String)"};
+constexpr MethodPattern kOpenBody{"*#getInputStream|getReader()"};
 constexpr std::size_t kMostClasses = 5;
 
 const MethodRef* callee_of(const Flow& flow) {
@@ -84,6 +86,16 @@ bool follows_error_page(const Flow& flow) {
          });
 }
 
+/// A browser does not send a body of XML in order to show the XML that comes back.
+bool answers_xml_with_xml(const Flow& flow) {
+  const auto declares_xml = [](ir::Call call) {
+    const std::string_view type = call.matches(kSetContentType) ? call.argument(0).string().value_or("") : "";
+    return type.starts_with("text/xml") || type.starts_with("application/xml");
+  };
+  return flow.sink->needs_page && flow.path.front().place.value().is_result_of(kOpenBody) &&
+         flow.place.graph().nodes<ir::Call>().any(declares_xml);
+}
+
 void report_flow(const Flow& flow, Context& context) {
   const MethodRef* callee = callee_of(flow);
   const RuleId own(flow.sink->rule);
@@ -105,7 +117,8 @@ void report_flow(const Flow& flow, Context& context) {
     report.with("source", source.value());
   }
   report.as_path();
-  if (flow.origin == Flow::Origin::kLocal || is_far_fetched(flow) || follows_error_page(flow))
+  if (flow.origin == Flow::Origin::kLocal || is_far_fetched(flow) || follows_error_page(flow) ||
+      answers_xml_with_xml(flow))
     report.confidence(Confidence::kLow);
   const FlowStep* shown = nullptr;
   for (const FlowStep& step : flow.path) {

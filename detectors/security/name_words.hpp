@@ -49,7 +49,8 @@ class NameWords {
 inline constexpr std::string_view kPasswordWords[] = {"password", "passwd", "passphrase", "pwd"};
 
 /// Formats and protocols that prescribe their cryptography.
-inline constexpr std::string_view kFormatWords[] = {"apop", "cram", "kerberos", "ntlm", "pdf", "pem", "sasl", "scram"};
+inline constexpr std::string_view kFormatWords[] = {"apop", "cram",  "kerberos", "ntlm", "pdf",
+                                                    "pem",  "pop 3", "sasl",     "scram"};
 
 /// Does its name, or that of its class or package, have one of the phrases?
 inline bool is_named_for(const Method& method, Phrases phrases) {

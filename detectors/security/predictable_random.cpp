@@ -14,6 +14,8 @@ constexpr RuleId kPredictable{"PREDICTABLE_RANDOM"};
 constexpr Trait kDrawsPredictably{"draws-predictably"};
 constexpr Trait kDrawsFrom{"draws-from"};
 constexpr Trait kPredictableGenerator{"predictable-generator"};
+constexpr Trait kSetsHeader{"sets-response-header"};
+constexpr MethodPattern kCollect{"java.util.stream.BaseStream+#collect"};
 constexpr Trait kSpellsNumbers{"spells-numbers"};
 constexpr Trait kSecretOperands[] = {Trait("takes-secret"), Trait("takes-key"), Trait("takes-iv"), Trait("takes-salt"),
                                      Trait("takes-password")};
@@ -21,6 +23,7 @@ constexpr std::string_view kSecretWords[] = {
     "token",      "password",  "passwd",          "passphrase",        "secret",    "nonce",      "salt",
     "otp",        "csrf",      "session id",      "session key",       "api key",   "secret key", "private key",
     "access key", "auth code", "activation code", "verification code", "reset code"};
+constexpr std::string_view kWordsOfNumbers[] = {"token", "salt", "nonce"};
 
 bool spells_numbers(const Type& type) {
   return type.is_array() ? type.element().is_primitive()
@@ -39,19 +42,33 @@ std::optional<ir::Value> made_from(const Arrival& arrival) {
   if (!call || call->has(kDrawsFrom, MethodTrait::kReceiver)) return std::nullopt;
   const Type& result = call->callee().result();
   const bool fills_receiver = !call->is_static() && arrival.operand > 0 &&
-                              !call->operand(0).type().is("java.lang.String") &&
+                              (call->is_constructor() || !call->operand(0).type().is("java.lang.String")) &&
                               (result.is_void() || result == call->callee().owner().type());
   if (fills_receiver) return spells_numbers(call->operand(0).type()) ? call->receiver() : std::nullopt;
-  return spells_numbers(result) && !arrival.is_followed ? std::optional(node.value()) : std::nullopt;
+  return (spells_numbers(result) || call->matches(kCollect)) && !arrival.is_followed ? std::optional(node.value())
+                                                                                     : std::nullopt;
+}
+
+// A number that is called a token or a salt mostly tells apart requests, or the hashes of a table.
+bool names_secret(std::string_view name, const Type& type) {
+  const NameWords words(name);
+  return words.ends_with(kSecretWords) && (!type.is_primitive() || !words.ends_with(kWordsOfNumbers));
+}
+
+bool sets_cookie(const Arrival& arrival) {
+  const auto call = arrival.node.as<ir::Call>();
+  return call && call->has(kSetsHeader) && lower_case(call->argument(0).string().value_or("")) == "set-cookie";
 }
 
 bool is_secret(const Arrival& arrival) {
+  if (sets_cookie(arrival)) return true;
   if (std::ranges::any_of(kSecretOperands, [&](Trait trait) { return arrival.has(trait); })) return true;
   const auto write = arrival.node.as<ir::PutField>();
-  if (write && NameWords(write->field().name()).ends_with(kSecretWords)) return true;
-  if (arrival.node.is<ir::Return>() && NameWords(arrival.node.method().name()).ends_with(kSecretWords)) return true;
+  if (write && names_secret(write->field().name(), write->field().type())) return true;
+  const Method& method = arrival.node.method();
+  if (arrival.node.is<ir::Return>() && names_secret(method.name(), method.result())) return true;
   const auto variable = arrival.value().variable();
-  return variable && NameWords(variable->name).ends_with(kSecretWords);
+  return variable && names_secret(variable->name, variable->type);
 }
 
 std::optional<Arrival> secret_made_by(ir::Call draw, const Facts& facts) {
@@ -73,11 +90,19 @@ bool is_last_resort(ir::Call draw) {
   });
 }
 
+/// Is its class the `RandomKeys` that users may choose beside a `SecureRandomKeys`?
+bool has_secure_twin(const Class& type, const Program& program) {
+  const std::string_view name = without_package(type.name());
+  const std::string_view package = type.name().substr(0, type.name().size() - name.size());
+  return name.starts_with("Random") && program.find(std::string(package) + "Secure" + std::string(name)) != nullptr;
+}
+
 void check_draw(ir::Call draw, Context& context) {
   const Report report = context.report(kPredictable, draw).with("callee", draw.callee());
   if (const auto secret = secret_made_by(draw, context.facts())) {
     report.note(secret->node, "here it serves as a secret");
-    if (is_last_resort(draw)) report.confidence(Confidence::kLow);
+    if (is_last_resort(draw) || has_secure_twin(context.current_class(), context.facts().program()))
+      report.confidence(Confidence::kLow);
   } else {
     report.confidence(Confidence::kLow);
   }

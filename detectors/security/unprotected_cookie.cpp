@@ -4,6 +4,7 @@
 #include <jscan/detector.hpp>
 
 #include "name_words.hpp"
+#include "truth.hpp"
 
 namespace jscan::detectors {
 namespace {
@@ -12,6 +13,7 @@ constexpr RuleId kInsecure{"INSECURE_COOKIE"};
 constexpr RuleId kReadable{"HTTPONLY_COOKIE"};
 
 constexpr Trait kMakesCookie{"makes-cookie"};
+constexpr Trait kSetsHeader{"sets-response-header"};
 constexpr Trait kSendsCookie{"sends-cookie"};
 constexpr MethodPattern kSetSecure{"*#setSecure(boolean)"};
 constexpr MethodPattern kSetHttpOnly{"*#setHttpOnly(boolean)"};
@@ -39,8 +41,11 @@ bool is_deletion(const Arrival& arrival) {
 
 bool clears(const Arrival& arrival, const Flag& flag, const Facts& facts) {
   const auto call = call_on_cookie(arrival, flag.setter);
-  return call && std::ranges::all_of(origins_of(call->argument(0), facts),
-                                     [](const Origin& origin) { return origin.value.integer() == 0; });
+  if (!call) return false;
+  // Callers that are not among the inputs may choose otherwise.
+  if (call->argument(0).is<ir::Parameter>() && call->method().is_exported()) return false;
+  return std::ranges::all_of(origins_of(call->argument(0), facts),
+                             [](const Origin& origin) { return truth_of(origin.value) == false; });
 }
 
 bool may_set(const Arrival& arrival, const Flag& flag, const Facts& facts) {
@@ -91,10 +96,24 @@ void check_cookie(ir::Call creation, Context& context) {
   check_flag({kReadable, kSetHttpOnly, "httponly"}, creation, journey, context);
 }
 
+void check_header(ir::Call call, Context& context) {
+  if (lower_case(call.argument(0).string().value_or("")) != "set-cookie") return;
+  const ir::Value header = call.argument(1);
+  std::string text = lower_case(header.string().value_or(""));
+  for (const ir::Value piece : header.is<ir::Concat>() ? header.operands() : ir::List<ir::Value>()) {
+    // A piece that is no value may hold the flags.
+    if (!piece.string() && !text.ends_with('=')) return;
+    text += lower_case(piece.string().value_or("?"));
+  }
+  if (!contains(text, "=") || contains(text, "=;") || contains(text, "max-age=0") || text.ends_with('?')) return;
+  if (!contains(text, "secure")) context.report(kInsecure, call);
+  if (!contains(text, "httponly") && !NameWords(text).has(kScriptCookies)) context.report(kReadable, call);
+}
+
 }  // namespace
 
 void register_unprotected_cookie(Registry& registry) {
-  registry.detector({kInsecure, kReadable}).on(kMakesCookie, check_cookie);
+  registry.detector({kInsecure, kReadable}).on(kMakesCookie, check_cookie).on(kSetsHeader, check_header);
 }
 
 }  // namespace jscan::detectors

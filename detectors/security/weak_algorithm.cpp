@@ -2,6 +2,7 @@
 
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/known_values.hpp>
+#include <jscan/analysis/taint.hpp>
 
 #include "name_words.hpp"
 #include "origin_note.hpp"
@@ -24,6 +25,7 @@ constexpr Trait kNamesDigest{"names-digest"};
 constexpr Trait kNamesCipher{"names-cipher"};
 constexpr Trait kNamesKeyCipher{"names-key-cipher"};
 constexpr Trait kNamesProtocol{"names-tls-protocol"};
+constexpr Trait kTakesKey{"takes-key"};
 constexpr Trait kUsesMd5{"digests-with-md5"};
 constexpr Trait kUsesSha1{"digests-with-sha1"};
 constexpr Trait kAuthenticates{"authenticates-message"};
@@ -58,11 +60,16 @@ constexpr std::string_view kExcuses[] = {"checksum",
 constexpr std::string_view kCipherWords[] = {"des", "triple", "rc 2", "rc 4", "arc 4", "arcfour", "blowfish"};
 // What the answer to a protocol's challenge is made from, and what a mere name is kept in.
 constexpr std::string_view kProtocolVariables[] = {"challenge", "nonce", "scramble", "seed", "uid", "uuid"};
-constexpr std::string_view kGuardWords[] = {"password", "passwords", "passwd",    "pwd",  "secret", "credential",
-                                            "token",    "sign",      "signature", "user", "login",  "account"};
+constexpr std::string_view kGuardWords[] = {"password",   "passwords", "passwd", "pwd",      "secret",
+                                            "credential", "token",     "sign",   "signature"};
+constexpr std::string_view kSignatureWords[] = {"signature"};
+constexpr std::size_t kMostCallers = 16;
 constexpr std::size_t kShortestMenu = 3;
 constexpr MethodPattern kRandomId{"java.util.UUID#randomUUID()"};
 constexpr MethodPattern kHostId{"java.rmi.server.UID#new()"};
+constexpr MethodPattern kStartVerifying{"java.security.Signature#initVerify"};
+constexpr MethodPattern kStartSigning{"java.security.Signature#initSign"};
+constexpr MethodPattern kAskKey{"java.security.Key+#getAlgorithm()"};
 constexpr MethodPattern kEncode{"java.lang.String#getBytes"};
 
 bool is_among(std::string_view name, Phrases names) { return std::ranges::find(names, name) != names.end(); }
@@ -74,30 +81,37 @@ bool handles_password(const ir::Graph& graph) {
       [](ir::Parameter parameter) { return NameWords(parameter.variable().name).has(kPasswordWords); });
 }
 
-// `md5Hex()` and `Sha1Hasher` offer the algorithm to callers who ask for it by name.
+// `md5Hex()`, `Sha1Hasher` and `RsaSignature implements Signer` offer the algorithm to callers who ask for it.
 bool offers_digest(const ir::Graph& graph) {
   const Method& method = graph.method().source_method();
-  return NameWords(method.owner().top_level().simple_name()).starts_with(kDigestWords) ||
+  const NameWords owner(method.owner().top_level().simple_name());
+  return owner.starts_with(kDigestWords) || (owner.has(kSignatureWords) && !method.owner().interfaces().empty()) ||
          (NameWords(method.name()).has(kDigestWords) && !handles_password(graph));
 }
 
-bool serves_requests(const Class& type) {
-  return std::ranges::any_of(type.top_level().methods(), [](const Method& method) {
-    for (std::size_t i = 0; i < method.parameter_count(); ++i) {
-      const Class* parameter = method.parameter(i).resolved();
-      if (parameter != nullptr && parameter->name().ends_with("ServletRequest")) return true;
-    }
-    return false;
-  });
+// There a weak algorithm mostly protects what a stranger sends or gets.
+bool works_for_requests(const Method& method, const Facts& facts) {
+  const std::span<const ir::Node> callers = facts.callers(method);
+  const auto serves = [](ir::Node call) {
+    return serves_requests(call.method().owner()) && !is_excused(call.method());
+  };
+  return serves_requests(method.owner()) || (callers.size() <= kMostCallers && std::ranges::any_of(callers, serves));
 }
 
 // Most other hashes name or compare things, or belong to a format that leaves no choice.
 bool guards_something(const ir::Graph& graph) {
   const auto hashes_literal = [](ir::Call call) { return call.matches(kEncode) && call.operand(0).is_constant(); };
   const auto is_secret = [](ir::Store store) { return NameWords(store.variable().name).has(kGuardWords); };
-  return handles_password(graph) || is_named_for(graph.method(), kGuardWords) ||
-         graph.nodes<ir::Store>().any(is_secret) || graph.nodes<ir::Call>().any(hashes_literal) ||
-         serves_requests(graph.method().owner());
+  return handles_password(graph) || is_named_for(graph.method(), kPasswordWords) ||
+         NameWords(graph.method().source_method().name()).has(kGuardWords) || graph.nodes<ir::Store>().any(is_secret) ||
+         graph.nodes<ir::Call>().any(hashes_literal);
+}
+
+// Whoever reads a format must derive its key, and check its signatures, as the writer did.
+bool follows_format(const ir::Graph& graph) {
+  return graph.nodes<ir::Call>().any([](ir::Call call) { return call.has(kTakesKey, 0); }) ||
+         (graph.nodes<ir::Call>().any([](ir::Call call) { return call.matches(kStartVerifying); }) &&
+          !graph.nodes<ir::Call>().any([](ir::Call call) { return call.matches(kStartSigning); }));
 }
 
 // A hash that is cut down to a number spreads keys, and one of a challenge is what the peer expects.
@@ -107,11 +121,9 @@ bool has_other_purpose(const ir::Graph& graph) {
   const auto is_telling = [](const ir::Variable& variable) { return NameWords(variable.name).has(kProtocolVariables); };
   const bool makes_id =
       graph.nodes<ir::Call>().any([](ir::Call call) { return call.matches(kRandomId) || call.matches(kHostId); });
-  const bool has_purpose =
-      (makes_id && !handles_password(graph)) || (is_number && !handles_password(graph)) ||
-      graph.nodes<ir::Parameter>().any([&](ir::Parameter one) { return is_telling(one.variable()); }) ||
-      graph.nodes<ir::Store>().any([&](ir::Store one) { return is_telling(one.variable()); });
-  return has_purpose && !serves_requests(graph.method().owner());
+  return follows_format(graph) || (makes_id && !handles_password(graph)) || (is_number && !handles_password(graph)) ||
+         graph.nodes<ir::Parameter>().any([&](ir::Parameter one) { return is_telling(one.variable()); }) ||
+         graph.nodes<ir::Store>().any([&](ir::Store one) { return is_telling(one.variable()); });
 }
 
 // `BlowfishCbc implements Cipher` is one of several that users choose from.
@@ -137,6 +149,13 @@ std::vector<KnownString> names_given(ir::Call call, Trait trait, const Facts& fa
   return names;
 }
 
+bool needs_strength(ir::Call call, const KnownString& digest, const Facts& facts) {
+  if (works_for_requests(call.method(), facts)) return true;
+  const ir::Graph& graph = call.graph();
+  if (offers_digest(graph) || offers_digest(digest.origin.value.graph()) || has_other_purpose(graph)) return false;
+  return contains(lower_case(digest.text), "with") || guards_something(graph);
+}
+
 // A signature's name, such as `SHA1withRSA`, starts with that of its digest.
 void report_digest(const RuleId& rule, Phrases weak, ir::Call call, std::span<const KnownString> names,
                    Context& context) {
@@ -144,9 +163,7 @@ void report_digest(const RuleId& rule, Phrases weak, ir::Call call, std::span<co
     const std::string lower = lower_case(name.text);
     const std::string_view digest = trimmed(std::string_view(lower).substr(0, lower.find("with")));
     if (!is_among(digest, weak)) continue;
-    const bool is_offered = offers_digest(call.graph()) || offers_digest(name.origin.value.graph());
-    const bool matters = contains(lower, "with") || guards_something(call.graph());
-    return report_algorithm(rule, call, name, is_offered || !matters || has_other_purpose(call.graph()), context);
+    return report_algorithm(rule, call, name, !needs_strength(call, name, context.facts()), context);
   }
 }
 
@@ -160,8 +177,8 @@ template <const RuleId& kRule>
 void check_digest_helper(ir::Call call, Context& context) {
   if (&call.callee().owner() == &context.current_class().top_level()) return;
   const std::string algorithm = &kRule == &kSha1 ? "SHA-1" : contains(call.callee().name(), "2") ? "MD2" : "MD5";
-  report_algorithm(kRule, call, {algorithm, {call.value()}},
-                   offers_digest(call.graph()) || has_other_purpose(call.graph()), context);
+  const KnownString name{algorithm, {call.value()}};
+  report_algorithm(kRule, call, name, !needs_strength(call, name, context.facts()), context);
 }
 
 // A name for encryption with a password, such as `PBEWithMD5AndDES` or `PBEWithSHA1AndRC4_128`, ends with its cipher.
@@ -218,15 +235,17 @@ void check_cipher(ir::Call call, Context& context) {
       if (std::ranges::find(reported, rule) != reported.end()) continue;
       reported.push_back(rule);
       // Without padding, ECB is how code gets at the bare block function, to build another mode from it.
-      const bool is_bare = rule == kEcb && transformation.ends_with("/nopadding");
+      const bool is_bare =
+          rule == kEcb && transformation.ends_with("/nopadding") && !serves_requests(context.current_class());
       report_algorithm(rule, call, name, is_bare || offers_cipher(context.current_class()), context);
     }
   }
 }
 
 void check_key_generator(ir::Call call, Context& context) {
-  // The flaw is reported once, where the key is used.
-  if (context.class_analysis<Company>().has_cipher) return;
+  // The flaw is reported once, where the key is used, unless the cipher there is simply the key's own.
+  const bool is_asked = context.graph().nodes<ir::Call>().any([](ir::Call other) { return other.matches(kAskKey); });
+  if (context.class_analysis<Company>().has_cipher && !is_asked) return;
   for (const KnownString& name : names_given(call, kNamesKeyCipher, context.facts())) {
     if (const auto rule = rule_against(lower_case(name.text)))
       return report_algorithm(*rule, call, name, false, context);

@@ -14,7 +14,8 @@ constexpr Trait kReadsSetting{"reads-setting"};
 constexpr Trait kRecodes{"recodes"};
 constexpr Trait kOnlyReads{"only-reads"};
 constexpr MethodPattern kLoad{"java.util.Properties+#load"};
-constexpr MethodPattern kOpenResource{"*#getResourceAsStream|getSystemResourceAsStream(java.lang.String)"};
+constexpr MethodPattern kOpenResource{"*#getResource|getResourceAsStream|getSystemResourceAsStream(java.lang.String)"};
+constexpr MethodPattern kOpenAddress{"java.net.URL#openStream()"};
 constexpr MethodPattern kOpenBundle{"java.util.ResourceBundle#getBundle(java.lang.String, ..)"};
 constexpr int kDeepest = 4;
 constexpr int kMostEvaluations = 4;
@@ -36,7 +37,9 @@ std::optional<std::string> only_literal(ir::Value value, const Facts& facts) {
 std::optional<std::string> resource_behind(ir::Value stream, const Facts& facts, int depth = 0) {
   const std::vector<Origin> origins = origins_of(stream, facts);
   const auto call = origins.size() == 1 ? origins[0].value.call() : std::nullopt;
-  if (!call || call->argument_count() == 0 || depth == kDeepest) return std::nullopt;
+  if (!call || depth == kDeepest) return std::nullopt;
+  if (call->matches(kOpenAddress)) return resource_behind(call->operand(0), facts, depth + 1);
+  if (call->argument_count() == 0) return std::nullopt;
   if (call->is_constructor()) return resource_behind(call->argument(0), facts, depth + 1);
   if (!call->matches(kOpenResource) && !call->matches(kOpenBundle)) return std::nullopt;
   std::optional<std::string> name = only_literal(call->argument(0), facts);
@@ -104,8 +107,13 @@ std::optional<KnownString> setting_read_by(const Origin& origin, const Facts& fa
     const auto properties = taint::parse_properties(text.value_or(""));
     if (const auto entry = properties.find(*key); entry != properties.end()) found = {entry->second, origin};
   }
-  if (found || call.argument_count() < 2) return found;
-  const std::optional<std::string> fallback = literal(1);
+  if (found) return found;
+  const std::optional<std::string> fallback = call.argument_count() > 1 ? literal(1) : std::nullopt;
+  // The code itself may have put the setting there.
+  if (!call.is_static() && call.operand(0).is<ir::New>() && paths.empty()) {
+    const std::vector<std::string> put = possible_strings(origin.value, facts);
+    if (!put.empty() && put.back() != fallback) return KnownString{put.back(), origin};
+  }
   return fallback ? std::optional(KnownString{*fallback, {origin.value, !is_read}}) : std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-"""The real libraries behind the taint models, without their dependencies."""
+"""The real libraries behind the security models, without their dependencies."""
 
 import hashlib
 from pathlib import Path

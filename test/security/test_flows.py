@@ -36,6 +36,21 @@ APPLICATION = {
     statement.execute("DELETE FROM users WHERE name = '" + System.getenv("USER") + "'");
   }
 }""",
+    "Places.java": """class Places {
+  void open() throws Exception {
+    new java.io.FileReader("reports/" + System.getenv("REPORT")).close();
+    new java.net.URL(System.getProperty("feed")).openConnection();
+  }
+}""",
+    "Archives.java": """class Archives {
+  void unpack(java.util.zip.ZipEntry entry) throws Exception {
+    String name = entry.getName();
+    create("out/" + name);
+  }
+  private void create(String path) throws Exception {
+    new java.io.FileOutputStream(path).close();
+  }
+}""",
     "Uses.java": """class Uses {
   void run(javax.servlet.http.HttpServletRequest request) throws Exception {
     lib.Shell.run(lib.Shell.pass(request.getParameter("a")));
@@ -101,9 +116,10 @@ class Flows(unittest.TestCase):
     def test_path_in_text_and_sarif(self) -> None:
         self.assertIn("untrusted data enters as", self.scan())
         results = json.loads(self.scan("--format", "sarif"))["runs"][0]["results"]
-        (result,) = (one for one in results if "Orders.java" in json.dumps(one["locations"]))
-        steps = result["codeFlows"][0]["threadFlows"][0]["locations"]
-        self.assertEqual([step["location"]["physicalLocation"]["region"]["startLine"] for step in steps], [3, 4, 7])
+        for source in ("Orders.java", "Archives.java"):
+            (result,) = (one for one in results if source in json.dumps(one["locations"]))
+            steps = result["codeFlows"][0]["threadFlows"][0]["locations"]
+            self.assertEqual([step["location"]["physicalLocation"]["region"]["startLine"] for step in steps], [3, 4, 7])
 
     def test_one_flaw_has_one_id(self) -> None:
         for rules, reported in (("*", "SQL_INJECTION_JDBC"), ("spotbugs", TWIN)):
@@ -119,6 +135,10 @@ class Flows(unittest.TestCase):
     def test_confidence_follows_the_origin(self) -> None:
         self.assertEqual(self.lines("Origins"), [5])
         self.assertEqual(self.lines("Origins", "--min-confidence", "low"), [3, 4, 5])
+
+    def test_local_data_in_a_path_or_an_address_is_low(self) -> None:
+        self.assertEqual(self.lines("Places"), [])
+        self.assertEqual(self.lines("Places", "--min-confidence", "low"), [3, 4])
 
     def test_sink_in_a_dependency_is_reported_at_each_call(self) -> None:
         self.assertEqual(self.lines("Uses"), [3, 5])

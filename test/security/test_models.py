@@ -1,4 +1,4 @@
-"""The taint models against the real libraries: each name exists there, and data flows through their code."""
+"""The security models against the real libraries: each name exists there, and data flows through their code."""
 
 import os
 import re
@@ -18,6 +18,7 @@ PATTERN = re.compile(r"([\w.$]+)\+?(?:#([^(]+)(?:\((.*)\))?)?")
 PRIMITIVES = dict(zip("ZBCSIJFD", ["boolean", "byte", "char", "short", "int", "long", "float", "double"], strict=True))
 # test/rules/test_models.py checks java.*, and sun.misc's codecs left the JDK with Java 9.
 NOT_HERE = ("java.", "sun.misc.")
+FILES = ("taint_*.toml", "cryptography.toml", "hardening.toml")
 
 
 @dataclass
@@ -79,7 +80,9 @@ class Models(unittest.TestCase):
 
     def test_names_exist(self) -> None:
         typos = ["org.slf4j.Loger", "org.slf4j.Logger#inform", "org.slf4j.Logger+#warn(int, ..)"]
-        files = [tomllib.loads(path.read_text()) for path in sorted(ROOT.glob("rules/models/taint_*.toml"))]
+        files = [
+            tomllib.loads(path.read_text()) for glob in FILES for path in sorted(ROOT.glob(f"rules/models/{glob}"))
+        ]
         named = [pattern for file in files for table in file.values() for trait in table.values() for pattern in trait]
         absent = missing([*typos, *(name for name in named if not name.startswith(NOT_HERE))], self.classpath)
         self.assertEqual(absent, ["org.slf4j.Loger", "org.slf4j.Logger#inform", "org.slf4j.Logger#warn"])

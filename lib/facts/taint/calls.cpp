@@ -140,6 +140,11 @@ bool is_followed(const Method& method, Models& models) {
          (owner.is_input() || !models.carries_data(owner));
 }
 
+bool wraps_source(const Method& method, Models& models) {
+  const auto is_source = [&](ir::Call call) { return models.of(call.callee()).action == Action::kSource; };
+  return method.is_input() && method.body() != nullptr && method.body()->nodes<ir::Call>().any(is_source);
+}
+
 }  // namespace
 
 Value Frame::invoke(const Invocation& call) {
@@ -153,6 +158,11 @@ Value Frame::invoke(const Invocation& call) {
     // The inputs' own containers keep their elements where their code says.
     const Vector<const Method*> targets = exact_targets_of(call);
     if (std::ranges::all_of(targets, &Method::is_input)) result = follow(call, targets);
+  }
+  if (!result && model.action == Action::kSource) {
+    // A wrapper of the request may clean what it hands on.
+    const Vector<const Method*> targets = exact_targets_of(call);
+    if (targets.size() == 1 && wraps_source(*targets[0], solver_.models)) result = follow(call, targets);
   }
   if (!result && model.action != Action::kNone) result = apply_model(call, model);
   if (!result && model.sinks.empty()) result = follow(call, targets_of(call));
@@ -216,6 +226,11 @@ Value Frame::construct(ir::Node place, const MethodRef& constructor, std::span<c
 Vector<const Method*> Frame::exact_targets_of(const Invocation& call) const {
   if (call.is_written && !call.is_virtual) return {call.place.as<ir::Call>()->exact_target()};
   Vector<const Method*> targets;
+  if (const Constant receiver = call.receiver().constant; receiver.form == Constant::Form::kEnum && call.is_virtual) {
+    const Class* type = solver_.cell_of(*static_cast<const Field*>(receiver.declaration)).shape.type;
+    const Method* target = type != nullptr ? type->find_method(call.callee.name(), call.callee.descriptor()) : nullptr;
+    if (target != nullptr) return {target};
+  }
   for (const ObjectId id : call.is_virtual ? call.receiver().objects : ObjectSet{}) {
     const Class* type = state_.heap[id].type;
     const Method* target = type != nullptr ? type->find_method(call.callee.name(), call.callee.descriptor()) : nullptr;
@@ -252,10 +267,10 @@ std::optional<Value> Frame::follow(const Invocation& call, std::span<const Metho
         std::ranges::count_if(solver_.stack, [](const Activation& active) { return !active.method->is_input(); });
     if (!held.is_requested || depth >= kDeepestInDependencies || solver_.fuel < kReserve) return std::nullopt;
   }
-  const bool matters = held.is_requested || held.is_page || std::ranges::any_of(targets, [&](const Method* target) {
-                         return solver_.is_wanted(*target, held.untrusted | held.local) ||
-                                (solver_.watched && target == &solver_.watched->method());
-                       });
+  const bool matters =
+      held.is_requested || held.is_page || std::ranges::any_of(targets, [&](const Method* target) {
+        return solver_.is_wanted(*target, held.sought()) || (solver_.watched && target == &solver_.watched->method());
+      });
   const auto is_new = [&](const Value& operand) {
     return std::ranges::any_of(operand.objects, [&](ObjectId id) { return !state_.heap[id].is_open; });
   };

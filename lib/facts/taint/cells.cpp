@@ -13,6 +13,10 @@ bool is_initialiser_of(const Method& method, const Field& field) {
          (field.is_static() ? method.is_static_initialiser() : method.is_constructor());
 }
 
+bool is_own_interface(const Type& type) {
+  return type.resolved() != nullptr && type.resolved()->is_input() && type.resolved()->is_interface();
+}
+
 /// What is known of an object that is made where it is stored.
 Object shape_of(ir::Value stored) {
   if (const auto made = stored.as<ir::New>()) return {.type = made->type().resolved(), .is_open = true};
@@ -29,9 +33,9 @@ Cell& Solver::cell_of(const Field& field) {
   return cell;
 }
 
-Cell& Solver::part_of(Cell& cell, const Field& field) {
+Cell& Solver::part_of(Cell& cell, const Field* field) {
   Cell& whole = cell.whole != nullptr ? *cell.whole : cell;
-  Cell& part = parts_[{&whole, &field}];
+  Cell& part = parts_[{&whole, field}];
   part.whole = &whole;
   return part;
 }
@@ -53,15 +57,14 @@ void Solver::describe(const Field& field, Cell& cell) {
   if (!value.exists) value = {Taint::of_unknown_origin()};
   if (field.is_static() && field.is_final()) value.taint = {};
   // Other code, or a framework that reads its annotations, may set it unseen.
-  const bool is_settled =
-      initial_writes != 0 && (field.is_final() || (field.is_private() && field.annotations().empty()));
-  if (!is_settled) {
-    value.constant = {};
-    cell.shape = {.is_open = true};
-  }
+  const bool is_hidden = field.is_private() && field.annotations().empty();
+  const bool is_settled = initial_writes != 0 && (field.is_final() || is_hidden);
+  if (!is_settled) value.constant = {};
+  if (!is_settled && !is_hidden) cell.shape = {.is_open = true};
   cell.value = value;
   const bool holds_settings = field.type().is("java.lang.String") || field.type().is("java.util.Properties") ||
-                              field.type().is("java.util.ResourceBundle");
+                              field.type().is("java.util.ResourceBundle") ||
+                              (cell.shape.type == nullptr && is_own_interface(field.type()));
   if (is_settled && field.is_static() && writes == initial_writes && !value.constant.is_known() && holds_settings) {
     run_initialiser(field.owner());
   }
@@ -86,7 +89,10 @@ void Solver::run_initialiser(const Class& type) {
     Cell& cell = cell_of(field);
     if (value.constant.is_string() || value.constant.form == Constant::Form::kResource)
       cell.value = {.constant = value.constant};
-    if (value.objects.size() == 1) cell.shape.settings = outcome.heap[*value.objects.begin()].settings;
+    if (value.objects.size() != 1) continue;
+    const Object& object = outcome.heap[*value.objects.begin()];
+    cell.shape.settings = object.settings;
+    if (is_own_interface(field.type()) && cell.shape.type == nullptr) cell.shape.type = object.type;
   }
   fuel = left;
   stack = std::move(callers);
@@ -113,10 +119,9 @@ void Solver::store(Cell& cell, ir::Node place, const Value& value, const Heap& h
     store(cell, place, object.rest, heap, depth + 1);
     for (const auto& [key, held, is_cached] : object.slots) {
       if (held.taint.trace == nullptr && !held.taint.is_page && held.objects.empty()) continue;
-      // A cell does not tell keys from elements, and a cache would pass its keys off as what it holds.
       if (key.form == Constant::Form::kKeys) continue;
       const bool is_field = key.form == Constant::Form::kField;
-      store(is_field ? part_of(cell, *static_cast<const Field*>(key.declaration)) : cell, place, held, heap, depth + 1);
+      store(is_field ? part_of(cell, static_cast<const Field*>(key.declaration)) : cell, place, held, heap, depth + 1);
     }
   }
 }

@@ -31,6 +31,13 @@ constexpr MethodPattern kArithmetic{"java.lang.Math#abs|min|max"};
 constexpr MethodPattern kSpell{"*#valueOf|toString(int)"};
 constexpr MethodPattern kCharacters{"java.lang.String#toCharArray"};
 constexpr MethodPattern kSplit{"java.lang.String#split(*)"};
+constexpr MethodPattern kFormat{"java.lang.String#format|formatted"};
+constexpr MethodPattern kJoin{"java.lang.String#join"};
+constexpr MethodPattern kParseTruth{"java.lang.Boolean#parseBoolean|valueOf(java.lang.String)"};
+constexpr MethodPattern kParseEnum{"java.lang.Enum+#valueOf(java.lang.String)"};
+constexpr MethodPattern kNameEnum{"java.lang.Enum+#name()"};
+constexpr MethodPattern kPlaceEnum{"java.lang.Enum+#ordinal()"};
+constexpr MethodPattern kEquals{"java.lang.Object+#equals(java.lang.Object)"};
 constexpr Trait kKeepsConstant{"keeps-constant"};
 constexpr std::size_t kLongestString = 512;
 constexpr std::size_t kMostCandidates = 4;
@@ -44,6 +51,17 @@ std::string in_case(std::string_view text, char from, char to) {
   for (char& letter : changed)
     letter = letter >= from && letter < from + 26 ? static_cast<char>(letter - from + to) : letter;
   return changed;
+}
+
+std::int32_t hash_code(std::string_view text) {
+  std::uint32_t hash = 0;
+  for (const char letter : text) hash = 31 * hash + static_cast<std::uint32_t>(letter);
+  return static_cast<std::int32_t>(hash);
+}
+
+std::int64_t compared(std::string_view one, std::string_view other) {
+  const auto [mine, theirs] = std::ranges::mismatch(one, other);
+  return mine != one.end() && theirs != other.end() ? *mine - *theirs : std::ssize(one) - std::ssize(other);
 }
 
 Constant replaced(std::string_view text, std::string_view part, const Constant& replacement, Solver& solver) {
@@ -65,6 +83,7 @@ Constant string_operation(const Invocation& call, Solver& solver) {
   if (!is_ascii(text) || text.size() > kLongestString) return {};
   if (name == "length") return Constant::of(std::ssize(text));
   if (name == "isEmpty") return Constant::of(text.empty());
+  if (name == "hashCode") return Constant::of(hash_code(text));
   if (name == "toString" || name == "intern") return Constant::of(text);
   if (name == "toLowerCase") return Constant::of(solver.keep(in_case(text, 'A', 'a')));
   if (name == "toUpperCase") return Constant::of(solver.keep(in_case(text, 'a', 'A')));
@@ -84,6 +103,7 @@ Constant string_operation(const Invocation& call, Solver& solver) {
     const std::size_t at = text.find(first.text);
     if (name == "equals") return Constant::of(text == first.text);
     if (name == "equalsIgnoreCase") return Constant::of(in_case(text, 'A', 'a') == in_case(first.text, 'A', 'a'));
+    if (name == "compareTo") return Constant::of(compared(text, first.text));
     if (name == "startsWith") return Constant::of(at == 0);
     if (name == "endsWith") return Constant::of(text.ends_with(first.text));
     if (name == "contains") return Constant::of(at != std::string_view::npos);
@@ -108,10 +128,31 @@ Constant number_operation(const Invocation& call, Solver& solver) {
       call.callee.result().is("java.lang.String") && !call.has_receiver) {
     return Constant::of(solver.keep(std::to_string(first.integer)));
   }
+  if (first.is_integer() && last.is_integer() && call.callee.matches(kEquals) &&
+      call.callee.owner().is("java.lang.Integer"))
+    return Constant::of(first == last);
+  if (first.is_string() && call.callee.matches(kParseTruth))
+    return Constant::of(in_case(first.text, 'A', 'a') == "true");
   if (!call.callee.matches(kParse) || !first.is_string()) return {};
   std::int32_t number = 0;
   const auto [end, error] = std::from_chars(first.text.begin(), first.text.end(), number);
   return error == std::errc() && end == first.text.end() ? Constant::of(number) : Constant{};
+}
+
+Constant enum_operation(const Invocation& call) {
+  const Constant first = call.operands.front().constant;
+  if (first.is_string() && call.callee.matches(kParseEnum)) {
+    const Field* field = call.callee.owner().find_field(first.text);
+    return field != nullptr && field->is_enum_constant() ? Constant{Form::kEnum, 0, field->name(), field} : Constant{};
+  }
+  if (first.form != Form::kEnum) return {};
+  if (call.callee.matches(kNameEnum)) return Constant::of(first.text);
+  if (call.callee.matches(kEquals) && call.operand(0).constant.form == Form::kEnum)
+    return Constant::of(first == call.operand(0).constant);
+  if (!call.callee.matches(kPlaceEnum)) return {};
+  const Field& field = *static_cast<const Field*>(first.declaration);
+  const auto is_earlier = [&](const Field& other) { return other.is_enum_constant() && &other < &field; };
+  return Constant::of(std::ranges::count_if(field.owner().fields(), is_earlier));
 }
 
 /// The nearest method of that name that takes what `types` is known to list. Null if there are several.
@@ -163,9 +204,30 @@ std::optional<Value> Frame::compute_constant(const Invocation& call) {
   const Constant result =
       call.receiver().constant.is_string() ? string_operation(call, solver_) : number_operation(call, solver_);
   if (result.is_known()) return Value{.constant = result};
+  if (const Constant named = enum_operation(call); named.is_known()) return Value{.constant = named};
+  if (const Constant joined = join_constants(call); joined.is_known()) return Value{.constant = joined};
   if (const auto pieces = split_constant(call)) return pieces;
   if (const auto reflected = reflect(call)) return reflected;
   return read_properties(call);
+}
+
+// Of a format, only `%s` is understood.
+Constant Frame::join_constants(const Invocation& call) {
+  std::string_view first = call.operands.front().constant.text;
+  const bool is_format = call.callee.matches(kFormat);
+  if ((!is_format && !call.callee.matches(kJoin)) || !call.operands.front().constant.is_string()) return {};
+  const std::optional<int> count = length_of(call.operands.back());
+  if (!count) return {};
+  std::string text;
+  for (std::int64_t i = 0; i < *count; ++i) {
+    const Constant piece = state_.heap.element(call.operands.back(), Constant::of(i)).constant;
+    const std::size_t gap = first.find('%');
+    if (!piece.is_string() || (is_format && (gap == std::string_view::npos || first.substr(gap, 2) != "%s"))) return {};
+    text.append(is_format ? first.substr(0, gap) : i > 0 ? first : "").append(piece.text);
+    if (is_format) first.remove_prefix(gap + 2);
+  }
+  if (is_format && first.find('%') != std::string_view::npos) return {};
+  return Constant::of(solver_.keep(text.append(is_format ? first : "")));
 }
 
 std::optional<Value> Frame::split_constant(const Invocation& call) {

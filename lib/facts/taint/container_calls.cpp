@@ -10,6 +10,9 @@ constexpr Constant kTarget{.form = Constant::Form::kTarget};
 constexpr Trait kBuildsText{"builds-text"};
 constexpr std::size_t kLongestText = 200;
 constexpr Trait kFilters{"data-filters"};
+constexpr MethodPattern kLength{"java.lang.CharSequence+#length()"};
+constexpr MethodPattern kCopyRange{"java.lang.System#arraycopy"};
+constexpr Trait kCollects{"data-collects"};
 constexpr int kMostWrappers = 3;
 
 Constant key_at(std::optional<std::int64_t> position) { return position ? Constant::of(*position) : Constant{}; }
@@ -81,6 +84,37 @@ void Frame::copy_elements(ir::Node place, const Value& from, const Value& to, bo
   if (rest != Value{} || keys != Value{} || source.is_open) put_entry(place, to, keys, rest);
 }
 
+// `System.arraycopy` with known positions.
+bool Frame::copy_range(const Invocation& call) {
+  if (!call.callee.matches(kCopyRange)) return false;
+  const Constant from = call.operand(1).constant;
+  const Constant to = call.operand(3).constant;
+  const Constant count = call.operand(4).constant;
+  if (!from.is_integer() || !to.is_integer() || !count.is_integer() ||
+      std::cmp_greater(count.integer, Object::kMostSlots))
+    return false;
+  const Heap before = state_.heap;
+  for (std::int64_t i = 0; i < count.integer; ++i) {
+    put(call.place, call.operand(2), Constant::of(to.integer + i),
+        before.element(call.operand(0), Constant::of(from.integer + i)));
+  }
+  return true;
+}
+
+void Frame::clear(const Invocation& call) {
+  const ObjectSet cleared = call.receiver().objects;
+  const bool has_start = call.callee.parameter_count() != 0 && call.callee.parameter(0).is_primitive();
+  const bool has_end = has_start && call.callee.parameter_count() == 2;
+  if (has_start && !call.operand(0).is_false()) return;
+  if (has_end && !(call.is_written && call.place.operand(2).is_result_of(kLength))) return;
+  if (cleared.size() != 1 || state_.heap[*cleared.begin()].is_many) return;
+  Object& object = state_.heap.edit(*cleared.begin());
+  object.slots.clear();
+  object.text = {};
+  object.rest = Value::nothing();
+  object.length = fresh_object(object.type).length;
+}
+
 // What is written to a stream arrives in the streams that it wraps.
 void Frame::absorb(ir::Node place, const Value& container, const Taint& taint, int depth) {
   shuffle(container);
@@ -148,6 +182,10 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       insert(call, call.arguments().size() > 1 && first.constant.is_integer() ? std::optional(first.constant.integer)
                                                                               : std::nullopt);
       break;
+    case Action::kSets:
+      result = heap.element(receiver);
+      put(call.place, receiver, Constant::of(0), first);
+      break;
     case Action::kPuts:
       result = heap.element(receiver, first.constant);
       put_entry(call.place, receiver, first, call.operand(1));
@@ -165,6 +203,11 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       result = heap.element(receiver, first.constant);
       // The second argument is a default, which counts unless the key is certainly there.
       if (call.arguments().size() > 1 && !result.constant.is_known()) result.add(call.operand(1));
+      // What is found in a map is one of its keys.
+      if (first.taint.trace != nullptr && call.arguments().size() == 1 && has_trusted_keys(receiver)) {
+        result.exists = true;
+        result.if_true = call.check_of(1, kAllHazards);
+      }
       break;
     case Action::kGetsFirst:
     case Action::kGetsLast:
@@ -186,20 +229,14 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
     case Action::kRemovesLast:
       result = remove(receiver, model.action == Action::kRemovesFirst ? front : back, true);
       break;
-    case Action::kClears: {
-      const bool is_partly =
-          call.callee.parameter_count() != 0 && call.callee.parameter(0).is_primitive() && !first.is_false();
-      if (is_partly || receiver.objects.size() != 1 || heap[*receiver.objects.begin()].is_many) break;
-      Object& object = state_.heap.edit(*receiver.objects.begin());
-      object.slots.clear();
-      object.text = {};
-      object.rest = Value::nothing();
-      object.length = fresh_object(object.type).length;
+    case Action::kClears:
+      clear(call);
+      result = receiver;
       break;
-    }
     case Action::kCounts:
       // An empty one may have been filled by a library.
-      return {.constant = length.value_or(0) > 0 ? Constant::of(*length) : Constant{}};
+      if (length.value_or(0) == 0) return {};
+      return {.constant = Constant::of(call.callee.result().primitive() == 'Z' ? 0 : *length)};
     case Action::kCopies:
       if (call.arguments().size() > 1) shuffle(receiver);
       if (!call.arguments().empty())
@@ -216,26 +253,43 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       break;
     }
     case Action::kFills: {
+      if (copy_range(call)) break;
       const Taint taint = shown(call.place, call.operands);
-      absorb(call.place, call.subject(model), taint);
+      const Value target = call.subject(model);
+      if (heap.content(target).is_page) {
+        reach(sink_of("XSS_SERVLET"), call.place, taint);
+      } else {
+        absorb(call.place, target, taint);
+      }
       break;
     }
     case Action::kReorders:
       if (const Value replaced = call_back(call); replaced.taint.trace != nullptr)
         put(call.place, call.subject(model), {}, replaced);
       shuffle(call.subject(model));
+      // An iterator does not know its list.
+      for (ObjectId id = 0; call.callee.owner().is_a("java.util.Iterator") && id < heap.size(); ++id) {
+        if (heap[id].type != nullptr && heap[id].length != Object::kNoLength) shuffle(Value::of(id));
+      }
       break;
     case Action::kViews: {
-      const Check passed = call_back(call).if_true;
+      const Value returned = call_back(call);
+      const Check passed = returned.if_true;
       result = call.subject(model);
+      if (call.callee.has(kCollects)) result.taint.add(heap.content(returned).known());
       if (call.has_receiver && model.argument == MethodTrait::kWhole) result.taint.add(first.taint.known());
       if (passed.number != Invocation::kLastOperand || !call.callee.has(kFilters)) break;
       Value kept = heap.element(result);
       kept.taint.remove(passed.hazards);
       return allocate(call.place, {.rest = kept}, &call.callee);
     }
+    case Action::kShares:
+      shuffle(receiver);
+      return receiver;
     case Action::kClones: {
       const Value original = call.subject(model);
+      if (call.has_receiver && !call.arguments().empty() && call.callee.parameter(0).is_array())
+        absorb(call.place, first, heap.content(original));
       if (original.objects.size() != 1) return original;
       Object copy = heap[*original.objects.begin()];
       copy.home = nullptr;

@@ -55,6 +55,11 @@ std::optional<ir::Edge> decide(ir::Switch choice, const Constant& selector) {
   return choice.default_edge();
 }
 
+Check of_raw_text(const ir::Graph& graph, const Check& check) {
+  if (check.number >= graph.node_count()) return check;
+  return {behind_decoding(ir::Node(graph, check.number).value()).number(), check.hazards};
+}
+
 /// An escaper may be told which character to look out for.
 Hazards screened_by_arguments(const ir::Graph& graph, std::span<const Value> values) {
   Hazards hazards = 0;
@@ -135,16 +140,11 @@ void Frame::leave(ir::Block block) {
 void Frame::leave_branch(ir::Branch branch) {
   const Value left = read(branch.left());
   const Value right = read(branch.right());
-  const std::optional<bool> verdict = decide(left.constant, branch.relation(), right.constant);
+  std::optional<bool> verdict = decide(left.constant, branch.relation(), right.constant);
+  if (branch.left().is<ir::New>() && branch.right().is_null()) verdict = branch.relation() == ir::Relation::kNotEqual;
   for (const ir::Edge edge : {branch.when_true(), branch.when_false()}) {
     if (verdict && *verdict != (edge == branch.when_true())) continue;
-    Check check;
-    if (branch.is_equality() && right.constant.is_integer()) {
-      check = (edge == branch.when_different()) == right.is_false() ? left.if_true : left.if_false;
-    }
-    // That a value without data is null is not worth a place among the checks.
-    if (!check.is_known() && (left.taint != Taint{} || branch.left().kind() == ir::Kind::kInt)) check = shown_by(edge);
-    flow(edge, check);
+    flow(edge, check_along(edge, branch, left, right));
   }
 }
 
@@ -161,6 +161,7 @@ void Frame::note(const Check& check) {
   if (!check.is_known()) return;
   const Hazards hazards = check.hazards | checked_for(state_.checked, check.number);
   std::erase_if(state_.checked, [&](const Check& known) { return known.number == check.number; });
+  if (const Check raw = of_raw_text(graph_, check); raw.number != check.number) note(raw);
   if (state_.checked.size() < kMostChecked) state_.checked.push_back({check.number, hazards});
 }
 
@@ -195,6 +196,8 @@ void Frame::finish(ir::Return exit) {
   intersect(outcome_.checked, state_.checked);
   Value result = exit.returned() ? as_evidence(read(*exit.returned()), exit.returned()->kind()) : Value{};
   if (result.taint.trace != nullptr) result.taint.remove(screened_before(exit));
+  result.if_true = of_raw_text(graph_, result.if_true);
+  result.if_false = of_raw_text(graph_, result.if_false);
   outcome_.result.add(result);
   outcome_.heap.add(state_.heap);
   // A handler's result is the page if the handler has put markup around it.
@@ -223,6 +226,13 @@ Value Frame::read(ir::Value operand) {
     }
   }
   Hazards harmless = checked_for(state_.checked, operand.number());
+  if (value.taint.trace != nullptr && !state_.checked.empty()) {
+    const ir::Value text = behind_tidying(operand);
+    for (const Check& check : state_.checked) {
+      if (check.number == text.number() || (check.number < text.id() && repeats(text, {graph_, check.number})))
+        harmless |= check.hazards;
+    }
+  }
   if (operand.kind() == ir::Kind::kInt && value.taint.trace != nullptr) {
     if (!screened_) screened_ = screened_by(graph_) | screened_by_arguments(graph_, values_);
     harmless |= *screened_;

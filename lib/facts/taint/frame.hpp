@@ -1,7 +1,8 @@
 // Interprets one method in one context, on abstract values.
 //
 // `frame.cpp` has the control flow, `instructions.cpp` all else but calls, and `calls.cpp` the calls that are followed.
-// `library_calls.cpp`, `container_calls.cpp` and `constant_calls.cpp` have the calls that are modelled.
+// `library_calls.cpp`, `container_calls.cpp` and `constant_calls.cpp` have the calls that are modelled, `checks.cpp`
+// what tests show, and `sinks.cpp` what arrives at a sink.
 #pragma once
 
 #include <map>
@@ -84,6 +85,8 @@ class Frame {
   Value concatenate(ir::Node node);
   Value get_field(ir::GetField access);
   void put_field(ir::PutField access);
+  std::optional<Value> recently_stored(ir::Node reader);
+  Value new_array(ir::NewArray node);
   Value load(Cell& cell, ir::Node place);
   Value object_in(Cell& cell, ir::Node place, bool is_home);
   void raise(const Class* type, const Taint& taint);
@@ -103,10 +106,18 @@ class Frame {
   std::optional<Value> follow(const Invocation& call, std::span<const Method* const> targets);
   Value apply_summary(const Invocation& call, const Method& target, int idleness);
 
+  Value apply_test(const Invocation& call, const Model& model);
+  Check check_along(ir::Edge edge, ir::Branch branch, const Value& left, const Value& right) const;
+  void note_required(ir::Call call, std::span<const Value> operands);
+  bool has_trusted_keys(const Value& map);
+  bool is_made_of(ir::Value text, std::span<const ir::Id> names, int depth);
+  bool is_vouched_for(ir::Call call);
+
   void reach(const Sink& sink, ir::Node place, const Taint& taint);
   void check_sinks(const Invocation& call, const Model& model);
+  Taint arriving(const Invocation& call, const SinkOperand& operand);
+
   Value apply_model(const Invocation& call, const Model& model);
-  Value apply_test(const Invocation& call, const Model& model);
   Value apply_default(const Invocation& call);
   Value call_back(const Invocation& call);
   Value result_with(const Invocation& call, const Taint& taint);
@@ -119,12 +130,15 @@ class Frame {
   void put_entry(ir::Node place, const Value& map, const Value& key, const Value& value);
   Value remove(const Value& container, const Constant& key, bool is_list);
   void copy_elements(ir::Node place, const Value& from, const Value& to, bool is_map);
+  bool copy_range(const Invocation& call);
+  void clear(const Invocation& call);
   void absorb(ir::Node place, const Value& container, const Taint& taint, int depth = 0);
   void extend_text(const Invocation& call, Taint& appended);
   Value wrap(const Invocation& call);
   void shuffle(const Value& container);
 
   std::optional<Value> compute_constant(const Invocation& call);
+  Constant join_constants(const Invocation& call);
   std::optional<Value> split_constant(const Invocation& call);
   std::optional<Value> reflect(const Invocation& call);
   std::optional<Value> invoke_reflectively(const Invocation& call);

@@ -4,7 +4,9 @@
 
 #include <jscan/ir/arithmetic.hpp>
 
+#include "facts/taint/confinement.hpp"
 #include "facts/taint/frame.hpp"
+#include "facts/taint/recent_writes.hpp"
 #include "facts/taint/screening.hpp"
 #include "facts/taint/syntax.hpp"
 
@@ -12,6 +14,9 @@ namespace jscan::taint {
 namespace {
 
 constexpr Trait kParses{"data-parses"};
+constexpr Trait kTakesCharacter{"takes-character"};
+constexpr Trait kKeepsCommand{"keeps-command"};
+constexpr std::int64_t kMostRows = 8;
 constexpr Trait kKeepsOrder{"keeps-order"};
 constexpr std::size_t kMostObjects = 400;
 constexpr std::size_t kMostThrown = 8;
@@ -61,6 +66,8 @@ Constant compute(ir::Node node, const Constant& left, const Constant& right) {
   return result ? Constant::of(*result) : Constant{};
 }
 
+bool is_character(char type) { return type == 'C' || type == 'B'; }
+
 bool has_followed_elements(ir::Value array, ir::Kind element) {
   const char type = array.type().element().primitive();
   return element == ir::Kind::kReference || type == 'B' || type == 'C' || type == 'I';
@@ -89,7 +96,7 @@ Value Frame::evaluate(ir::Node node) {
       return catch_thrown(*node.as<ir::Caught>());
     case ir::Op::kThrow: {
       const Value exception = read(node.operand(0));
-      if (exception.objects.size() == 1) raise(class_of(exception), state_.heap.content(exception));
+      if (exception.objects.size() == 1) raise(class_of(exception), state_.heap.held_by({&exception, 1}));
       return {};
     }
     case ir::Op::kDynamicCall: {
@@ -99,14 +106,19 @@ Value Frame::evaluate(ir::Node node) {
       return result;
     }
     case ir::Op::kBinary:
-      return {.constant = compute(node, constant(0), constant(1))};
+      // A mask leaves a byte the byte that it was.
+      return {node.is<ir::And>() || node.is<ir::Xor>() ? read(node.operand(0)).taint : Taint{},
+              compute(node, constant(0), constant(1))};
     case ir::Op::kNegate:
       return {.constant = compute(node, constant(0), constant(0))};
     case ir::Op::kConvert:
-      return {node.as<ir::Convert>()->target() == 'C' ? read(node.operand(0)).taint : Taint{},
+      return {is_character(node.as<ir::Convert>()->target()) ? read(node.operand(0)).taint : Taint{},
               compute(node, constant(0), constant(0))};
     case ir::Op::kInstanceOf: {
-      const Class* type = class_of(read(node.operand(0)));
+      const Value tested = read(node.operand(0));
+      if (tested.constant.is_string() && node.as<ir::InstanceOf>()->type().is("java.lang.String"))
+        return {.constant = Constant::of(1)};
+      const Class* type = class_of(tested);
       const bool is_other =
           type != nullptr && type->type().is_subtype_of(node.as<ir::InstanceOf>()->type()) == Answer::kNo;
       return {.constant = is_other ? Constant::of(0) : Constant{}};
@@ -115,12 +127,8 @@ Value Frame::evaluate(ir::Node node) {
       return concatenate(node);
     case ir::Op::kNew:
       return allocate(node, fresh_object(node.as<ir::New>()->type().resolved()));
-    case ir::Op::kNewArray: {
-      const std::int64_t length = node.operand(0).integer().value_or(Object::kNoLength);
-      Value array = allocate(node, {.length = length >= 0 ? static_cast<int>(length) : Object::kNoLength});
-      if (node.operand_count() > 1) put(node, array, {}, allocate(node, {.is_many = true}, &graph_));
-      return array;
-    }
+    case ir::Op::kNewArray:
+      return new_array(*node.as<ir::NewArray>());
     case ir::Op::kArrayLength: {
       const std::optional<int> length = length_of(read(node.operand(0)));
       return {.constant = length ? Constant::of(*length) : Constant{}};
@@ -162,17 +170,22 @@ Value Frame::evaluate_call(ir::Call call) {
   const std::span<Value> arguments = std::span(invocation.operands).subspan(call.is_static() ? 0 : 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const char type = call.callee().parameter(i).primitive();
-    if (type != '\0' && type != 'C') arguments[i].taint = {};
+    if (type != '\0' && !is_character(type) && !call.has(kTakesCharacter)) arguments[i].taint = {};
   }
   const std::vector<SinkOperand>& sinks = solver_.models.of(call.callee()).sinks;
-  if (!sinks.empty() && sinks.front().sink->hazard == Hazard::kPath && is_confined(call)) {
+  if (!sinks.empty() && sinks.front().sink->hazard == Hazard::kPath &&
+      state_.heap.held_by(arguments).trace != nullptr && is_confined(call, solver_.facts)) {
     for (Value& argument : arguments) {
       argument = {state_.heap.content(argument)};
-      argument.taint.remove(bit_of(Hazard::kPath));
+      argument.taint.remove(kPathHazards);
     }
   }
   Value result = invoke(invocation);
-  if (result.taint.trace != nullptr) result.taint.remove(cut_off_by(call));
+  if (result.taint.trace != nullptr) result.taint.remove(cut_off_by(call, solver_.facts));
+  // What is added to the list later still becomes part of the command.
+  if (!sinks.empty() && call.has(kKeepsCommand) && !call.block().loop())
+    values_[call.argument(0).id()].taint.is_process = true;
+  note_required(call, invocation.operands);
   if (call.has(kParses)) note(invocation.check_of(call.is_static() ? 0 : 1, kAllHazards));
   if (call.is_constructor() && call.operand(0).is<ir::New>()) {
     Value& made = values_[call.operand(0).id()];
@@ -191,6 +204,8 @@ Value Frame::concatenate(ir::Node node) {
     const Value part = read(operand);
     Taint taint = can_pass_data(operand.type()) ? shown(node, part) : Taint{};
     place_after(std::string_view(prefix).substr(prefix.starts_with(kRedirectView) ? kRedirectView.size() : 0), taint);
+    // A setting that comes first is the folder or the host that the rest belongs to.
+    if (prefix.empty() && node.operand_count() > 1) taint.local &= ~kPlaceHazards;
     joined.taint.add(taint);
     const std::optional<std::string> text =
         prefix.size() < kLongestString ? text_of(operand, part.constant) : std::nullopt;
@@ -201,6 +216,36 @@ Value Frame::concatenate(ir::Node node) {
   joined.taint.trace = solver_.traces.extend(joined.taint.trace, node, FlowStep::Kind::kJoined);
   if (prefix.starts_with(kRedirectView)) reach(sink_of("SPRING_UNVALIDATED_REDIRECT"), node, joined.taint);
   return joined;
+}
+
+// Of what a caller wrote, only constants are known.
+std::optional<Value> Frame::recently_stored(ir::Node reader) {
+  Value value = Value::nothing();
+  for (const ir::Value stored : recent_writes(reader, solver_.facts)) {
+    const bool is_own = &stored.graph() == &graph_;
+    if (!is_own && !stored.is_constant()) return std::nullopt;
+    value.add(is_own ? read(stored) : Value{.constant = constant_of(stored)});
+  }
+  // An object is still shared with whoever else reads the place.
+  return value.exists && value.objects.empty() ? std::optional(value) : std::nullopt;
+}
+
+Value Frame::new_array(ir::NewArray node) {
+  const std::int64_t length = node.length().integer().value_or(Object::kNoLength);
+  const Value array = allocate(node, {.length = length >= 0 ? static_cast<int>(length) : Object::kNoLength});
+  if (node.operand_count() == 2 && length >= 0 && length <= kMostRows) {
+    for (ObjectId row = 0; row < length; ++row) {
+      const std::optional<ObjectId> id = object_at(node, &graph_, row);
+      if (!id) break;
+      place_object(*id, node, {});
+      put(node, array, Constant::of(row), Value::of(*id));
+    }
+  } else if (node.operand_count() > 1) {
+    const Value rows = allocate(node, {.is_many = true}, &graph_);
+    put(node, array, {}, rows);
+    if (node.operand_count() > 2) put(node, rows, {}, rows);
+  }
+  return array;
 }
 
 Value Frame::load(Cell& cell, ir::Node place) {
@@ -229,6 +274,9 @@ Value Frame::get_field(ir::GetField access) {
   for (const Slot& slot : outcome_.statics) {
     if (slot.key == key) return slot.value;
   }
+  if (access.is_static() && !field->is_final() && field->is_input()) {
+    if (const std::optional<Value> recent = recently_stored(access)) return *recent;
+  }
   const Value owner = access.object() ? read(*access.object()) : Value{};
   Value value = Value::nothing();
   bool is_open = owner.objects.empty();
@@ -241,9 +289,12 @@ Value Frame::get_field(ir::GetField access) {
     is_open |= object.is_open && known == nullptr;
     is_shared |= object.is_shared;
     if (object.home != nullptr && known == nullptr && can_hold_data(field->type()))
-      part = &solver_.part_of(*object.home, *field);
+      part = &solver_.part_of(*object.home, field);
   }
   Cell* cell = is_open ? &solver_.cell_of(*field) : nullptr;
+  if (cell != nullptr && cell->value.taint.trace != nullptr && access.is_on_this() && graph_.method().is_private()) {
+    if (const std::optional<Value> recent = recently_stored(access)) return *recent;
+  }
   if (cell != nullptr) value.add(load(*cell, access));
   if (part != nullptr) value.taint.add(load(*part, access).taint);
   value.exists = true;
@@ -282,9 +333,9 @@ void Frame::put(ir::Node place, const Value& container, const Constant& key, con
     Object& object = state_.heap.edit(id);
     object.put(key, stored, container.objects.size() == 1 && !object.is_many);
     if (stored.taint.trace == nullptr && !stored.taint.is_page && stored.objects.empty()) continue;
-    if (key.form == Constant::Form::kKeys) continue;
     Cell* cell = object.home;
-    if (field != nullptr && cell != nullptr) cell = &solver_.part_of(*cell, *field);
+    if (key.form == Constant::Form::kKeys && cell != nullptr) cell = &solver_.keys_of(*cell);
+    if (field != nullptr && cell != nullptr) cell = &solver_.part_of(*cell, field);
     if (field != nullptr && object.is_shared && field->is_input()) cell = &solver_.cell_of(*field);
     if (cell != nullptr) solver_.store(*cell, place, stored, state_.heap);
   }

@@ -6,7 +6,8 @@
 namespace jscan::taint {
 namespace {
 
-constexpr MethodPattern kMatcher{"java.util.regex.Pattern#matcher"};
+constexpr Trait kMakesAddress{"makes-address"};
+constexpr Trait kFollowsHost{"follows-host"};
 constexpr Trait kTakesOutput{"takes-output"};
 constexpr Trait kBuildsText{"builds-text"};
 constexpr Trait kFormats{"data-formats"};
@@ -20,19 +21,15 @@ bool describes_platform(std::string_view key) {
   return key.starts_with("java.") || key.starts_with("os.") || key.ends_with(".separator") || key == "user.dir";
 }
 
-/// A dependency formats, logs and loads classes by its own rules, which are taken to be safe.
-bool counts_in_dependencies(const Sink& sink) {
-  return reports_unknown_origin(sink) || sink.hazard == Hazard::kPath || sink.hazard == Hazard::kObject ||
-         sink.needs_page;
-}
-
 /// The one method that an object of this interface is passed for, or null.
-const Method* function_of(const Type& type) {
+const Method* function_of(const Type& type, const Class& passed) {
   const Class* declared = type.resolved();
-  if (declared == nullptr || !declared->is_interface()) return nullptr;
+  if (declared != nullptr ? !declared->is_interface() : passed.enclosing_method() == nullptr) return nullptr;
   const Method* found = nullptr;
-  for (const Method& method : declared->methods()) {
-    if (method.is_abstract() && std::exchange(found, &method) != nullptr) return nullptr;
+  // Where the interface is missing, an anonymous class shows its method.
+  for (const Method& method : (declared != nullptr ? *declared : passed).methods()) {
+    const bool is_called = declared != nullptr ? method.is_abstract() : method.is_public() && !method.is_bridge();
+    if (is_called && std::exchange(found, &method) != nullptr) return nullptr;
   }
   return found;
 }
@@ -55,31 +52,6 @@ Taint Frame::shown(ir::Node place, std::span<const Value> values) {
   return all;
 }
 
-void Frame::reach(const Sink& sink, ir::Node place, const Taint& taint) {
-  if (graph_.method().is_input()) return solver_.reach(sink, place, taint);
-  if ((taint.untrusted & bit_of(sink.hazard)) == 0 || !counts_in_dependencies(sink)) return;
-  const auto is_same = [&](const auto& known) { return known.first->hazard == sink.hazard; };
-  if (std::ranges::none_of(outcome_.sinks, is_same)) outcome_.sinks.emplace_back(&sink, taint.known());
-}
-
-void Frame::check_sinks(const Invocation& call, const Model& model) {
-  for (const auto& [sink, argument] : model.sinks) {
-    // The implementation of a sink is reported where it is called.
-    if (graph_.method().name() == call.callee.name() && graph_.method().reference().has(Trait(sink->rule), argument) &&
-        !sink->needs_page)
-      continue;
-    if (sink->needs_page && !state_.heap.content(call.receiver()).is_page) continue;
-    Taint taint = argument == MethodTrait::kWhole ? shown(call.place, call.arguments())
-                                                  : shown(call.place, call.operand(argument));
-    // Only someone outside should not choose the folder that a command runs in.
-    if (argument >= 0 && std::cmp_less(argument, call.callee.parameter_count()) &&
-        call.callee.parameter(argument).is("java.io.File")) {
-      taint.local = taint.unknown = 0;
-    }
-    reach(*sink, call.place, taint);
-  }
-}
-
 Value Frame::result_with(const Invocation& call, const Taint& taint) {
   if (call.callee.is_constructor()) {
     if (taint != Taint{}) put(call.place, call.receiver(), {}, {taint});
@@ -98,7 +70,8 @@ Value Frame::call_back(const Invocation& call) {
   for (std::size_t i = 0; i < std::min(call.arguments().size(), call.callee.parameter_count()); ++i) {
     for (const ObjectId id : call.arguments()[i].objects) {
       const Class* type = state_.heap[id].type;
-      const Method* function = type != nullptr && type->is_input() ? function_of(call.callee.parameter(i)) : nullptr;
+      const Method* function =
+          type != nullptr && type->is_input() ? function_of(call.callee.parameter(i), *type) : nullptr;
       if (!state_.heap[id].lambda && function == nullptr) continue;
       Value element = state_.heap.element(call.receiver());
       element.exists = true;
@@ -115,39 +88,6 @@ Value Frame::call_back(const Invocation& call) {
     }
   }
   return results;
-}
-
-Value Frame::apply_test(const Invocation& call, const Model& model) {
-  if (model.action == Action::kTestsLetters) return {.if_true = call.check_of(0, kAllHazards)};
-  if (const auto matcher = call.is_written ? call.place.operand(0).as<ir::Call>() : std::nullopt;
-      matcher && matcher->matches(kMatcher) && call.operands.size() == 1) {
-    const ir::Id text = behind_tidying(matcher->argument(0)).number();
-    const std::optional<std::string_view> regex = regex_of(matcher->operand(0), solver_.facts);
-    const bool is_anchored = regex && regex->starts_with('^') && regex->ends_with('$');
-    if (model.action == Action::kFinds && !is_anchored)
-      return {.if_false = {text, disarmed_by_replacing_matches(regex.value_or(""), "")}};
-    return {.if_true = {text, regex ? disarmed_by_matching(*regex) : kAllHazards}};
-  }
-  if (call.operands.size() != 2) return {};
-  const auto is_trusted = [&](std::size_t position) {
-    return state_.heap.content(call.operands[position]).trace == nullptr;
-  };
-  std::size_t tested = model.argument + (call.has_receiver ? 1 : 0) == 1 ? 1 : 0;
-  if (model.action == Action::kTestsEquality) tested = is_trusted(0) && !call.operands[1].constant.is_known() ? 1 : 0;
-  const Constant other = call.operands[1 - tested].constant;
-  switch (model.action) {
-    case Action::kFinds:
-      return {.if_false = call.check_of(tested, disarmed_without(other.text))};
-    case Action::kTestsPrefix:
-      return {.if_true = call.check_of(tested, settles_host(other.text) ? bit_of(Hazard::kUrl) : 0)};
-    case Action::kTestsPattern:
-      return {.if_true = call.check_of(tested, other.is_string() ? disarmed_by_matching(other.text) : kAllHazards)};
-    default: {
-      const bool is_key = call.callee.owner().is_a("java.util.Map");
-      const bool is_safe = is_key ? state_.heap.keys(call.receiver()).untrusted == 0 : is_trusted(1 - tested);
-      return {.if_true = call.check_of(tested, is_safe ? kAllHazards : 0)};
-    }
-  }
 }
 
 Value Frame::apply_model(const Invocation& call, const Model& model) {
@@ -177,7 +117,7 @@ Value Frame::apply_model(const Invocation& call, const Model& model) {
       const Constant replacement = call.operand(1).constant;
       const auto disarmed = model.action == Action::kReplaces ? disarmed_by_replacing : disarmed_by_replacing_matches;
       const bool are_known = model.action != Action::kEscapes && first.is_known() && replacement.is_known();
-      taint.remove(are_known ? disarmed(text_of(first), text_of(replacement)) : model.escapes);
+      taint.remove(are_known ? disarmed(text_of(first), text_of(replacement)) : model.escapes | kRooted);
       return result_with(call, taint);
     }
     case Action::kDecodes: {
@@ -189,7 +129,15 @@ Value Frame::apply_model(const Invocation& call, const Model& model) {
       if (first.is_string()) solver_.store(solver_.attribute(first.text), call.place, call.operand(1), state_.heap);
       solver_.store(solver_.attribute(own_attributes), call.place, call.operand(1), state_.heap);
       return {};
+    case Action::kRuns:
+      if (const Class* type = class_of(call.receiver()); type != nullptr && type->is_input()) {
+        if (const Method* run = type->find_method("run", "()V"))
+          invoke({call.place, run->reference(), {call.receiver()}, true});
+      }
+      return {};
     case Action::kRecalls: {
+      if (const std::optional<Value> recent = call.is_written ? recently_stored(call.place) : std::nullopt)
+        return *recent;
       Cell& cell = solver_.attribute(first.is_string() ? first.text : own_attributes);
       Value value = load(cell, call.place);
       value.taint.unknown = kAllHazards;
@@ -212,6 +160,9 @@ Value Frame::apply_default(const Invocation& call) {
     place_after(format.substr(0, format.find_first_of("%{")), taint);
   }
 
+  // Where the call puts its arguments in the result is not known.
+  if (call.operands.size() > 1 && !call.callee.is_constructor()) taint.remove(kPositional);
+
   if (owner.origin() != Class::Origin::kJdk && !is_carrier) {
     // The code that was skipped may have changed its operands.
     const auto is_constant = [](const Slot& slot) { return slot.value.constant.is_known(); };
@@ -228,7 +179,13 @@ Value Frame::apply_default(const Invocation& call) {
   }
   // A path is reported where it is made, and not again for each path made from it.
   const std::vector<SinkOperand>& sinks = solver_.models.of(call.callee).sinks;
-  if (!sinks.empty() && sinks.front().sink->hazard == Hazard::kPath) taint.remove(bit_of(Hazard::kPath));
+  if (!sinks.empty() && sinks.front().sink->hazard == Hazard::kPath) taint.remove(kPathHazards);
+  if (taint.trace != nullptr && call.callee.has(kMakesAddress)) {
+    taint.spliced |= bit_of(Hazard::kUrl);
+    const auto names_host = [&](const Value& part) { return state_.heap.content(part).trace != nullptr; };
+    if (call.callee.has(kFollowsHost) && std::none_of(call.operands.begin(), call.operands.end() - 1, names_host))
+      taint.remove(bit_of(Hazard::kUrl));
+  }
   if (call.callee.is_constructor()) {
     // Which of its fields got the data is not known, and to take all would spread it too far.
     if (owner.is_input() && !owner.is_a("java.lang.Throwable")) return {};
@@ -238,8 +195,11 @@ Value Frame::apply_default(const Invocation& call) {
     }
     return result_with(call, taint);
   }
-  taint.add(state_.heap.content(call.receiver()));
+  // As above, which of its fields it reads is not known.
+  const bool is_opaque = owner.is_input() && !is_carrier && call.callee.name() != "toString";
+  taint.add(is_opaque ? state_.heap.element(call.receiver()).taint : state_.heap.content(call.receiver()));
   taint.is_process = false;
+  if (taint.trace != nullptr && call.callee.has(kMakesAddress)) taint.spliced |= bit_of(Hazard::kUrl);
   if (!is_carrier) taint.unknown = kAllHazards;
   return result_with(call, taint);
 }

@@ -10,6 +10,7 @@ constexpr Trait kHidesArguments{"hides-arguments"};
 constexpr Trait kCarriesData{"carries-data"};
 constexpr Trait kBindsParameter{"binds-request-parameter"};
 constexpr Trait kLeavesBinding{"leaves-binding"};
+constexpr Trait kIsRequest{"is-request"};
 constexpr Trait kHandlesRequests{"handles-requests"};
 
 // Of two that a method has, the earlier counts.
@@ -25,9 +26,11 @@ constexpr std::pair<Trait, Action> kActions[] = {
     {Trait("data-replaces-pattern"), Action::kReplacesPattern},
     {Trait("data-keeps"), Action::kKeeps},
     {Trait("data-recalls"), Action::kRecalls},
+    {Trait("runs-receiver"), Action::kRuns},
     {Trait("data-appends"), Action::kAppends},
     {Trait("data-prepends"), Action::kPrepends},
     {Trait("data-inserts"), Action::kInserts},
+    {Trait("data-sets"), Action::kSets},
     {Trait("data-puts"), Action::kPuts},
     {Trait("data-computes"), Action::kComputes},
     {Trait("data-gets"), Action::kGets},
@@ -45,6 +48,7 @@ constexpr std::pair<Trait, Action> kActions[] = {
     {Trait("data-fills"), Action::kFills},
     {Trait("data-reorders"), Action::kReorders},
     {Trait("data-views"), Action::kViews},
+    {Trait("data-shares"), Action::kShares},
     {Trait("data-clones"), Action::kClones},
     {Trait("data-wraps"), Action::kWraps},
     {Trait("data-pairs"), Action::kPairs},
@@ -54,18 +58,26 @@ constexpr std::pair<Trait, Action> kActions[] = {
     {Trait("data-composes"), Action::kComposes},
     {Trait("data-equals"), Action::kTestsEquality},
     {Trait("data-listed"), Action::kTestsMembership},
+    {Trait("data-ranks"), Action::kRanks},
+    {Trait("data-compares"), Action::kCompares},
+    {Trait("data-tests-elements"), Action::kTestsElements},
     {Trait("data-matches"), Action::kTestsPattern},
     {Trait("data-is-plain"), Action::kTestsLetters},
     {Trait("data-starts"), Action::kTestsPrefix},
     {Trait("data-finds"), Action::kFinds},
 };
 
-constexpr std::pair<Trait, Hazard> kEscapes[] = {
-    {Trait("escapes-sql"), Hazard::kSql},     {Trait("escapes-command"), Hazard::kCommand},
-    {Trait("escapes-path"), Hazard::kPath},   {Trait("escapes-ldap"), Hazard::kLdap},
-    {Trait("escapes-xpath"), Hazard::kXpath}, {Trait("escapes-markup"), Hazard::kMarkup},
-    {Trait("escapes-line"), Hazard::kLine},   {Trait("escapes-url"), Hazard::kUrl},
-    {Trait("escapes-code"), Hazard::kCode},   {Trait("escapes-pattern"), Hazard::kPattern},
+constexpr std::pair<Trait, Hazards> kEscapes[] = {
+    {Trait("escapes-sql"), bit_of(Hazard::kSql) | kBare},
+    {Trait("escapes-command"), bit_of(Hazard::kCommand)},
+    {Trait("escapes-path"), kPathHazards},
+    {Trait("escapes-ldap"), bit_of(Hazard::kLdap)},
+    {Trait("escapes-xpath"), bit_of(Hazard::kXpath) | kQuoted},
+    {Trait("escapes-markup"), bit_of(Hazard::kMarkup) | kQuoted},
+    {Trait("escapes-line"), bit_of(Hazard::kLine)},
+    {Trait("escapes-url"), bit_of(Hazard::kUrl)},
+    {Trait("escapes-code"), bit_of(Hazard::kCode)},
+    {Trait("escapes-pattern"), bit_of(Hazard::kPattern)},
 };
 
 constexpr auto kSinkTraits = [] {
@@ -90,8 +102,8 @@ const Model& Models::read(const MethodRef& method) {
       model.action = kActions[i].second;
       model.argument = mine.argument;
     }
-    for (const auto& [trait, hazard] : kEscapes) {
-      if (trait == mine.trait) model.escapes |= bit_of(hazard);
+    for (const auto& [trait, hazards] : kEscapes) {
+      if (trait == mine.trait) model.escapes |= hazards;
     }
     for (std::size_t i = 0; i < kSinkTraits.size(); ++i) {
       if (kSinkTraits[i] == mine.trait.id()) model.sinks.push_back({&kSinks[i], mine.argument});
@@ -111,6 +123,13 @@ Models::Nature Models::nature_of(const Class& type) {
   const auto [entry, is_new] = natures_.try_emplace(&type);
   if (is_new) entry->second = {!type.has(kHoldsNoText), type.has(kCarriesData), type.has(kHidesArguments)};
   return entry->second;
+}
+
+bool takes_request(const Method& method) {
+  for (std::size_t i = 0; i < method.parameter_count(); ++i) {
+    if (method.parameter(i).has(kIsRequest)) return true;
+  }
+  return false;
 }
 
 bool handles_requests(const Method& method) {

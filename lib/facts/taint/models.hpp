@@ -25,10 +25,12 @@ enum class Action : std::uint8_t {
   kReplacesPattern,
   kKeeps,
   kRecalls,
+  kRuns,
   // From here on, the actions of containers.
   kAppends,
   kPrepends,
   kInserts,
+  kSets,
   kPuts,
   kComputes,
   kGets,
@@ -46,6 +48,7 @@ enum class Action : std::uint8_t {
   kFills,
   kReorders,
   kViews,
+  kShares,
   kClones,
   kWraps,
   kPairs,
@@ -56,6 +59,9 @@ enum class Action : std::uint8_t {
   // From here on, tests.
   kTestsEquality,
   kTestsMembership,
+  kRanks,
+  kCompares,
+  kTestsElements,
   kTestsPattern,
   kTestsLetters,
   kTestsPrefix,
@@ -115,6 +121,9 @@ class Models {
 constexpr const Sink& sink_of(std::string_view rule) {
   return *std::find_if(std::begin(kSinks), std::end(kSinks), [&](const Sink& sink) { return sink.rule == rule; });
 }
+
+/// Is one of its parameters a request?
+bool takes_request(const Method& method);
 
 /// Does a web framework call it with a request, and send its result back?
 bool handles_requests(const Method& method);

@@ -1,19 +1,23 @@
 #include "facts/taint/screening.hpp"
 
 #include <jscan/ir/paths.hpp>
+#include <jscan/strings.hpp>
 
 #include "facts/taint/syntax.hpp"
 
 namespace jscan::taint {
 namespace {
 
-constexpr Trait kNormalises{"path-normalises"};
-constexpr Trait kKeepsPath{"path-converts"};
-constexpr Trait kStarts{"data-starts"};
-constexpr Trait kEquals{"data-equals"};
-constexpr Trait kEscapesPath{"escapes-path"};
 constexpr Trait kLocates{"data-locates"};
+constexpr Trait kReveals{"data-reveals"};
 constexpr Trait kTidies{"data-tidies"};
+constexpr Trait kIgnoresPunctuation{"ignores-punctuation"};
+constexpr Trait kUntrusted{"untrusted"};
+constexpr MethodPattern kMatcher{"java.util.regex.Pattern#matcher"};
+constexpr MethodPattern kGroup{"java.util.regex.Matcher#group"};
+constexpr MethodPattern kReplaceMatches{"java.util.regex.Matcher#replaceAll(java.lang.String)"};
+constexpr MethodPattern kMeasure{"java.lang.CharSequence+#length()"};
+constexpr MethodPattern kCharacters{"java.lang.String#toCharArray()"};
 constexpr MethodPattern kCompile{"java.util.regex.Pattern#compile"};
 constexpr MethodPattern kAppendCharacter{"java.lang.Appendable+#append(char)"};
 constexpr MethodPattern kTail{"java.lang.String#substring(int)"};
@@ -21,29 +25,7 @@ constexpr MethodPattern kLastIndex{"java.lang.String#lastIndexOf(*)"};
 constexpr MethodPattern kSetContentType{"*#setContentType(java.lang.String)"};
 constexpr std::string_view kInertTypes[] = {"text/plain", "text/csv", "application/json", "application/octet-stream",
                                             "message/http"};
-constexpr int kMostSteps = 6;
 constexpr std::size_t kMostGuards = 6;
-
-bool is_tested(ir::Node path, bool is_normal, int steps) {
-  if (steps == kMostSteps) return false;
-  for (const ir::Node use : ir::uses_behind_phis(path)) {
-    if (use.is<ir::Concat>() && use.operand(0).id() == path.id() && is_tested(use, is_normal, steps + 1)) return true;
-    const std::optional<ir::Call> call = use.as<ir::Call>();
-    if (!call || call->is_constructor()) continue;
-    if (call->has(kStarts) || call->has(kEquals)) {
-      if (is_normal && !call->is_result_ignored()) return true;
-    } else if (call->has(kNormalises) || call->has(kKeepsPath)) {
-      if (is_tested(*call, is_normal || call->has(kNormalises), steps + 1)) return true;
-    } else if (const Method* helper = call->target();
-               helper != nullptr && helper->is_input() && helper->body() != nullptr) {
-      for (std::size_t i = 0; i < call->operand_count(); ++i) {
-        if (call->operand(i).id() == path.id() && is_tested(helper->body()->operand(i), is_normal, steps + 1))
-          return true;
-      }
-    }
-  }
-  return false;
-}
 
 Hazards disarmed_without_code(std::int64_t code) {
   const char letter = static_cast<char>(code);
@@ -51,6 +33,7 @@ Hazards disarmed_without_code(std::int64_t code) {
 }
 
 Hazards disarmed_without_part(ir::Value part) {
+  if (part.field() != nullptr && part.field()->owner().is("java.io.File")) return disarmed_without("/");
   return part.string() ? disarmed_without(*part.string()) : disarmed_without_code(part.integer().value_or(0));
 }
 
@@ -69,7 +52,8 @@ Hazards screened_by(ir::Node node) {
   } else if (node.is<ir::Call>() || node.is<ir::ArrayLoad>()) {
     // It asks about a character, or looks it up in a table.
     const bool is_question = node.is<ir::ArrayLoad>() || (node.kind() == ir::Kind::kInt && !is_character(node.value()));
-    if (is_question && node.operands().any(is_character)) return kAllHazards;
+    if (is_question && node.operands().any(is_character) && !node.value().is_result_of(kIgnoresPunctuation))
+      return kAllHazards;
   }
   return hazards;
 }
@@ -78,17 +62,44 @@ bool is_opposite(const ir::Condition& one, const ir::Condition& other) {
   return one.relation == ir::negated(other.relation) && one.left.same_as(other.left) && one.right.same_as(other.right);
 }
 
-}  // namespace
-
-bool is_confined(ir::Call call) {
-  const ir::Node path = call.is_constructor() ? ir::Node(*call.receiver()) : call;
-  bool is_named = false;
-  bool is_used = false;
-  for (const ir::Node use : path.uses()) {
-    if (use != call) (use.is<ir::Call>() && use.as<ir::Call>()->has(kEscapesPath) ? is_named : is_used) = true;
-  }
-  return (is_named && !is_used) || is_tested(path, false, 0);
+Hazards cut_off_tail(ir::Call call) {
+  const std::optional<ir::Add> start = call.argument(0).as<ir::Add>();
+  if (!start || start->right().integer() != 1 || !start->left().is_result_of(kLastIndex)) return 0;
+  return start->left().operand(0).same_as(call.operand(0)) ? disarmed_without_part(start->left().operand(1)) : 0;
 }
+
+/// The constant texts that `value` is, or lists.
+std::vector<std::string_view> texts_in(ir::Value value) {
+  const std::optional<ir::NewArray> array = value.as<ir::NewArray>();
+  std::vector<std::string_view> texts;
+  for (const ir::Value element : array ? array->elements().value_or(std::vector<ir::Value>()) : std::vector{value}) {
+    if (!element.string()) return {};
+    texts.push_back(*element.string());
+  }
+  return texts;
+}
+
+// `replace(text, "<", "&lt;")`, whoever wrote the helper, and the same with two lists.
+Hazards cut_off_by_helper(ir::Call call) {
+  const std::string name = lower_case(call.callee().name());
+  if (!contains(name, "replace") || contains(name, "first") || contains(name, "once")) return 0;
+  const std::vector<std::string_view> parts = texts_in(call.argument(1));
+  const std::vector<std::string_view> replacements = texts_in(call.argument(2));
+  Hazards hazards = 0;
+  for (std::size_t i = 0; i < std::min(parts.size(), replacements.size()); ++i) {
+    hazards |= disarmed_by_replacing(parts[i], replacements[i]);
+  }
+  return hazards;
+}
+
+bool is_getter(const MethodRef& callee) {
+  const Method* method = callee.target();
+  if (method == nullptr || !method->is_input() || method->body() == nullptr)
+    return callee.parameter_count() == 0 && callee.name().starts_with("get");
+  return !method->body()->has<ir::Call>() && !method->body()->has<ir::PutField>();
+}
+
+}  // namespace
 
 Hazards screened_by(const ir::Graph& graph) {
   Hazards hazards = 0;
@@ -103,10 +114,59 @@ Hazards screened_before(ir::Return exit) {
   return is_escaper && std::ranges::any_of(ir::sources(*exit.returned()), is_argument) ? screened_by(exit.graph()) : 0;
 }
 
-Hazards cut_off_by(ir::Call call) {
-  const std::optional<ir::Add> start = call.matches(kTail) ? call.argument(0).as<ir::Add>() : std::nullopt;
-  if (!start || start->right().integer() != 1 || !start->left().is_result_of(kLastIndex)) return 0;
-  return start->left().operand(0).same_as(call.operand(0)) ? disarmed_without_part(start->left().operand(1)) : 0;
+Check screened_by_loop(ir::Edge exit) {
+  const ir::Block head = exit.from();
+  const std::optional<ir::Condition> condition = head.loop() == head ? exit.condition() : std::nullopt;
+  if (!condition || exit.to().is_in_loop(head)) return {};
+  const ir::Value bound = condition->right;
+  const ir::Value measure = bound.is<ir::ArrayLength>() ? bound.operand(0) : bound;
+  if (!measure.is_result_of(bound.is<ir::ArrayLength>() ? kCharacters : kMeasure)) return {};
+  Hazards hazards = 0;
+  bool is_left_early = false;
+  for (const ir::Block block : head.graph().blocks()) {
+    if (block == head || !block.is_in_loop(head)) continue;
+    is_left_early |=
+        block.out().any([&](ir::Edge edge) { return !edge.is_exception() && !edge.to().is_in_loop(head); });
+    for (const ir::Node node : block.nodes()) hazards |= screened_by(node);
+  }
+  return is_left_early ? Check{behind_tidying(measure.operand(0)).number(), hazards} : Check{};
+}
+
+Hazards cut_off_by(ir::Call call, const Facts& facts) {
+  if (!call.callee().result().is("java.lang.String")) return 0;
+  if (call.is_static()) return call.argument_count() == 3 ? cut_off_by_helper(call) : 0;
+  if (call.matches(kTail)) return cut_off_tail(call);
+  const std::optional<ir::Call> matcher = matcher_of(call);
+  const std::optional<std::string_view> regex = matcher ? regex_of(matcher->operand(0), facts) : std::nullopt;
+  if (regex && call.matches(kGroup)) return disarmed_by_matching(*regex);
+  const bool replaces = regex && call.matches(kReplaceMatches) && call.argument(0).string();
+  return replaces ? disarmed_by_replacing_matches(*regex, *call.argument(0).string()) : 0;
+}
+
+std::optional<ir::Call> matcher_of(ir::Node call) {
+  const std::optional<ir::Call> maker = call.operand_count() != 0 ? call.operand(0).as<ir::Call>() : std::nullopt;
+  return maker && maker->matches(kMatcher) ? maker : std::nullopt;
+}
+
+bool repeats(ir::Node later, ir::Node earlier) {
+  if (later.op() != earlier.op() || later.operand_count() != earlier.operand_count() || later.operand_count() == 0)
+    return false;
+  for (std::size_t i = 0; i < later.operand_count(); ++i) {
+    if (!later.operand(i).same_as(earlier.operand(i))) return false;
+  }
+  if (const auto call = later.as<ir::Call>()) {
+    if (&call->callee() != &earlier.as<ir::Call>()->callee() || call->is_static()) return false;
+    if (call->has(kUntrusted)) return true;
+    if (!is_getter(call->callee())) return false;
+  } else if (!later.is<ir::ArrayLoad>() &&
+             (!later.is<ir::GetField>() || later.value().field() != earlier.value().field())) {
+    return false;
+  }
+  return !later.operand(0).uses().any([&](ir::Node use) {
+    const std::optional<ir::Call> other = use.as<ir::Call>();
+    const bool may_write = other ? !is_getter(other->callee()) : use.is<ir::PutField>() || use.is<ir::ArrayStore>();
+    return may_write && earlier.id() < use.id() && use.id() < later.id();
+  });
 }
 
 bool declares_no_markup(const ir::Graph& graph) {
@@ -154,6 +214,15 @@ bool contradicts(ir::Edge edge, ir::Block later) {
     }
   }
   return false;
+}
+
+ir::Value behind_decoding(ir::Value text) {
+  const auto raw = [](ir::Value one) {
+    return one.is<ir::Call>() && one.is_result_of(kReveals) ? behind_tidying(one.operand(0)) : one;
+  };
+  if (!text.is<ir::Phi>()) return raw(text);
+  const ir::Value first = raw(text.operand(0));
+  return text.operands().all([&](ir::Value other) { return raw(other).same_as(first); }) ? first : text;
 }
 
 ir::Value behind_tidying(ir::Value text) {

@@ -8,17 +8,23 @@
 
 namespace jscan::taint {
 
-/// Is the path that `call` makes only tested to lie inside a folder before use, or only asked for its last name?
-bool is_confined(ir::Call call);
-
 /// What the characters that pass through a method cannot do, given those that it looks out for.
 Hazards screened_by(const ir::Graph& graph);
 
 /// The same for the text that `exit` returns, if that is the argument of an escaper that found nothing to escape.
 Hazards screened_before(ir::Return exit);
 
-/// What the result of `name.substring(name.lastIndexOf('/') + 1)` cannot do.
-Hazards cut_off_by(ir::Call call);
+/// What a text cannot do once a loop over its characters has run to the end, though it stops at some of them.
+Check screened_by_loop(ir::Edge exit);
+
+/// What the result cannot do if it is what follows the last `/`, a group of a match, or has had something replaced.
+Hazards cut_off_by(ir::Call call, const Facts& facts);
+
+/// The call of `Pattern.matcher` that made the receiver.
+std::optional<ir::Call> matcher_of(ir::Node call);
+
+/// Do both ask one request for the same parameter, or one object for the same field or element?
+bool repeats(ir::Node later, ir::Node earlier);
 
 /// Does the method declare its response to be of a type in which a browser runs no script?
 bool declares_no_markup(const ir::Graph& graph);
@@ -31,6 +37,9 @@ Check shown_by(ir::Edge edge);
 
 /// Does a test on the way to `later` rule out that control came over `edge`?
 bool contradicts(ir::Edge edge, ir::Block later);
+
+/// The text that `text` was decoded from, at least on some paths. Otherwise itself.
+ir::Value behind_decoding(ir::Value text);
 
 /// The value that a test of `text.trim()` or `text.toLowerCase()` is about.
 ir::Value behind_tidying(ir::Value text);

@@ -32,6 +32,7 @@ Flow::Origin origin_of(const Sink& sink, ir::Node place, const Taint& taint) {
   const bool is_relayed = !taint.is_requested && sink.hazard == Hazard::kMarkup;
   if ((taint.untrusted & hazard) != 0 && !is_relayed) return Flow::Origin::kRemote;
   if (((taint.local | taint.untrusted) & hazard) == 0) return Flow::Origin::kUnknown;
+  if ((hazard & kPlaceHazards) != 0) return Flow::Origin::kLocal;
   // An argument in a list stays one argument, whatever it holds.
   const std::optional<ir::Call> call = place.as<ir::Call>();
   const bool is_parsed = sink.hazard != Hazard::kCommand ||
@@ -46,6 +47,7 @@ struct Solver::Roots {
   std::vector<std::pair<const Method*, Hazards>> lesser_sources;
   std::vector<std::pair<const Method*, Hazards>> sinks;
   std::vector<const Method*> pages;
+  std::vector<const Method*> local_places;  ///< They read local data, and make a path or open a URL.
 };
 
 std::vector<Flow> Solver::solve() {
@@ -86,6 +88,9 @@ std::vector<Flow> Solver::solve() {
     pool = std::max<std::int64_t>(pool + fuel - share, 0);
     pass_to_callers(method, leaked);
   }
+  for (const Method* method : roots.local_places) {
+    if (!progress_.contains(method)) run_root(*method, 0);
+  }
   return std::move(flows_);
 }
 
@@ -125,7 +130,7 @@ void Solver::pass_to_callers(const Method& method, const Taint& leaked) {
     return;
   const auto pass = [&](const Method& callee) {
     for (const ir::Node caller : facts.callers(callee)) {
-      if (leaked.is_requested || is_near(caller.method(), leaked.untrusted | leaked.local, 1))
+      if (leaked.is_requested || is_near(caller.method(), leaked.sought(), 1))
         enqueue(caller.method(), progress.distance + 1);
     }
   };
@@ -140,11 +145,12 @@ void Solver::find_roots(const ir::Graph& graph, Roots& roots) {
   for (const ir::Lambda lambda : graph.nodes<ir::Lambda>()) {
     if (models.of(lambda.implementation()).action == Action::kSource) enqueue(method);
   }
+  bool has_local_source = false;
+  bool names_place = false;
   for (const ir::Call call : graph.nodes<ir::Call>()) {
     const Model& model = models.of(call.callee());
     if (model.action == Action::kSource) enqueue(method);
     if (model.action == Action::kNetworkSource) roots.lesser_sources.emplace_back(&method, kAllHazards);
-    if (model.action == Action::kLocalSource) roots.lesser_sources.emplace_back(&method, kLocalHazards);
     if (model.action == Action::kOpensPage) {
       roots.pages.push_back(&method);
       roots.sinks.emplace_back(&method, bit_of(Hazard::kMarkup));
@@ -152,15 +158,21 @@ void Solver::find_roots(const ir::Graph& graph, Roots& roots) {
     if (model.action == Action::kRecalls && call.argument_count() != 0) {
       attribute(call.argument(0).string().value_or(method.owner().name())).readers.push_back(&method);
     }
-    if (call.callee().is_constructor() && call.argument_count() != 0 && is_console(call.argument(0).field())) {
-      roots.lesser_sources.emplace_back(&method, kLocalHazards);
+    const bool reads_console =
+        call.callee().is_constructor() && call.argument_count() != 0 && is_console(call.argument(0).field());
+    if (model.action == Action::kLocalSource || reads_console) {
+      roots.lesser_sources.emplace_back(&method, kLocalHazards & ~kPlaceHazards);
+      has_local_source = true;
     }
     for (const auto& [sink, argument] : model.sinks) {
       const bool is_constant =
           argument >= 0 && std::cmp_less(argument, call.argument_count()) && call.argument(argument).is_constant();
-      if (!is_constant && !sink->needs_page) roots.sinks.emplace_back(&method, bit_of(sink->hazard));
+      if (is_constant || sink->needs_page) continue;
+      roots.sinks.emplace_back(&method, bit_of(sink->hazard));
+      names_place |= (bit_of(sink->hazard) & kPlaceHazards) != 0;
     }
   }
+  if (has_local_source && names_place) roots.local_places.push_back(&method);
 }
 
 void Solver::enqueue(const Method& method, int distance) {
@@ -202,6 +214,7 @@ Taint Solver::run_root(const Method& method, std::int64_t allowance) {
     if (!models.can_hold_data(type)) continue;
     if (parameter.id() < 64 && (bound >> parameter.id() & 1U) != 0) {
       value.taint = Taint::from_request(traces.source(parameter));
+      if (type.is("java.net.URL")) value.taint.spliced = bit_of(Hazard::kUrl);
     } else if (is_entry(method)) {
       value.taint = Taint::of_unknown_origin();
     }
@@ -245,6 +258,12 @@ void Solver::reach(const Sink& sink, ir::Node place, const Taint& taint) {
 }  // namespace taint
 
 TaintFlows::TaintFlows(const Facts& facts) : flows_(taint::Solver(facts).solve()) {}
+
+bool serves_requests(const Class& type) {
+  return std::ranges::any_of(type.top_level().methods(), [](const Method& method) {
+    return taint::takes_request(method) || taint::handles_requests(method);
+  });
+}
 
 std::vector<std::string> possible_strings(ir::Value value, const Facts& facts) {
   if (const auto text = value.string()) return {std::string(*text)};

@@ -1,6 +1,10 @@
 #include "facts/taint/syntax.hpp"
 
 #include <bitset>
+#include <charconv>
+#include <optional>
+
+#include <jscan/strings.hpp>
 
 namespace jscan::taint {
 namespace {
@@ -12,6 +16,7 @@ constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kAlphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 /// Text without any of these breaks out of nothing.
 constexpr std::string_view kPunctuation = "<'\"\n/;&|$()`";
+constexpr std::string_view kParentFolder = R"(\.\.)";
 constexpr std::size_t kWide = 100;  // An atom with this many letters is an "anything but".
 
 Letters letters_in(std::string_view text) {
@@ -74,20 +79,34 @@ Letters take_escape(std::string_view& regex) {
   return name < 'a' ? ~letters : letters;
 }
 
+/// A character as it is, or as `\x20` or `\u0020`. None, and nothing is taken, at any other escape.
+std::optional<std::size_t> take_letter(std::string_view& regex) {
+  if (!regex.starts_with('\\')) return static_cast<unsigned char>(take(regex));
+  const std::size_t size = regex.starts_with("\\x") ? 4 : regex.starts_with("\\u") ? 6 : 0;
+  std::size_t code = 0;
+  if (size == 0 || regex.size() < size || std::from_chars(&regex[2], regex.data() + size, code, 16).ec != std::errc())
+    return std::nullopt;
+  regex.remove_prefix(size);
+  return code;
+}
+
 Letters take_class(std::string_view& regex) {
   const bool is_negated = regex.starts_with('^');
   if (is_negated) take(regex);
   Letters letters;
-  for (char first = take(regex); first != ']' && first != '\0'; first = take(regex)) {
-    if (first == '\\') {
+  while (!regex.empty() && !regex.starts_with(']')) {
+    const std::optional<std::size_t> first = take_letter(regex);
+    if (!first) {
+      take(regex);
       letters |= take_escape(regex);
     } else if (regex.starts_with('-') && !regex.starts_with("-]")) {
       take(regex);
-      letters |= range(static_cast<unsigned char>(first), static_cast<unsigned char>(take(regex)));
+      letters |= range(*first, take_letter(regex).value_or('~'));
     } else {
-      letters |= letters_in({&first, 1});
+      letters |= range(*first, *first);
     }
   }
+  take(regex);
   return is_negated ? ~letters : letters;
 }
 
@@ -119,26 +138,44 @@ Hazards disarmed_without(const Letters& absent) {
   if (absent['<']) hazards |= bit_of(Hazard::kMarkup);
   if (absent['\'']) hazards |= bit_of(Hazard::kSql, Hazard::kXpath);
   if (absent['\n']) hazards |= bit_of(Hazard::kLine);
-  if (absent['/']) hazards |= bit_of(Hazard::kPath);
+  if (absent['"']) hazards |= kQuoted;
+  if (absent['/']) hazards |= kPathHazards;
+  if (absent['.']) hazards |= bit_of(Hazard::kPath);
   if (absent[')']) hazards |= bit_of(Hazard::kLdap);
   return hazards;
+}
+
+bool is_inside(std::string_view prefix, char quote) { return std::ranges::count(prefix, quote) % 2 != 0; }
+
+// As in `… WHERE id = `. A piece that is not known may have opened a quote.
+bool compares_without_quotes(std::string_view prefix) {
+  return (prefix.ends_with('=') || prefix.ends_with("= ")) && !is_inside(prefix, '\'') &&
+         prefix.find(kUnknownPiece) == std::string_view::npos && contains(lower_case(prefix), "where ");
+}
+
+Hazards hazard_of_attribute(std::string_view prefix) {
+  const std::size_t last = prefix.find_last_of("<>[]");
+  const char bracket = last != std::string_view::npos ? prefix[last] : '\0';
+  return bracket == '<' ? bit_of(Hazard::kMarkup) : bracket == '[' ? bit_of(Hazard::kXpath) : 0;
 }
 
 }  // namespace
 
 Hazards disarmed_without(std::string_view part) {
-  if (part == "..") return bit_of(Hazard::kPath);
+  if (part == ".." || part == "../") return bit_of(Hazard::kPath);
   return part.size() == 1 ? disarmed_without(letters_in(part)) : 0;
 }
 
 Hazards disarmed_by_replacing(std::string_view part, std::string_view replacement) {
   if (part == "'" && replacement == "''") return bit_of(Hazard::kSql);
+  if (part == ".." && replacement.find('.') == std::string_view::npos) return bit_of(Hazard::kPath);
   // Taking out a longer part, such as `../`, may leave another in its place.
   return part.size() == 1 ? disarmed_without(letters_in(part) & ~letters_in(replacement)) : 0;
 }
 
 Hazards disarmed_by_replacing_matches(std::string_view regex, std::string_view replacement) {
   if (regex == "'") return disarmed_by_replacing(regex, replacement);
+  if (regex == kParentFolder) return disarmed_by_replacing("..", replacement);
   Letters removed;
   Letters last;
   int atoms = 0;
@@ -150,6 +187,10 @@ Hazards disarmed_by_replacing_matches(std::string_view regex, std::string_view r
   return replacement.find('$') == std::string_view::npos ? disarmed_without(removed & ~letters_in(replacement)) : 0;
 }
 
+Hazards disarmed_by_finding_none(std::string_view regex) {
+  return disarmed_by_replacing_matches(regex, "") | (contains(regex, kParentFolder) ? bit_of(Hazard::kPath) : 0);
+}
+
 Hazards disarmed_by_matching(std::string_view regex) {
   Letters admitted;
   for_each_atom(regex, [&](const Letters& letters) { admitted |= letters; });
@@ -157,7 +198,10 @@ Hazards disarmed_by_matching(std::string_view regex) {
   Hazards left = 0;
   if (admitted['<']) left |= bit_of(Hazard::kMarkup);
   if (admitted['\'']) left |= bit_of(Hazard::kSql, Hazard::kXpath);
-  if (admitted['/'] && admitted['.']) left |= bit_of(Hazard::kPath);
+  if (admitted['"']) left |= kQuoted;
+  if (admitted['/'] && admitted['.']) left |= kPathHazards;
+  if (admitted['('] && admitted[')'] && admitted['=']) left |= bit_of(Hazard::kLdap);
+  if (admitted[' '] && (admitted[';'] || admitted['|'] || admitted['`'])) left |= bit_of(Hazard::kCommand);
   return kAllHazards & ~left;
 }
 
@@ -169,8 +213,7 @@ bool settles_host(std::string_view prefix) {
 
 Hazards opened_by(std::string_view prefix) {
   Hazards hazards = 0;
-  const bool is_quoted = std::count(prefix.begin(), prefix.end(), '\'') % 2 != 0;
-  if (is_quoted && !prefix.starts_with('\'')) hazards |= bit_of(Hazard::kSql, Hazard::kXpath);
+  if (is_inside(prefix, '\'') && !prefix.starts_with('\'')) hazards |= bit_of(Hazard::kSql, Hazard::kXpath);
   if (prefix.ends_with('=') && prefix.find('(') != std::string_view::npos) hazards |= bit_of(Hazard::kLdap);
   if (prefix.find('<') != std::string_view::npos) hazards |= bit_of(Hazard::kMarkup);
   if (prefix.ends_with(' ') || prefix.ends_with(kUnknownPiece)) hazards |= bit_of(Hazard::kCommand);
@@ -180,7 +223,14 @@ Hazards opened_by(std::string_view prefix) {
 void place_after(std::string_view prefix, Taint& taint) {
   if (taint.trace == nullptr) return;
   taint.spliced |= opened_by(prefix);
-  if (settles_host(prefix)) taint.remove(bit_of(Hazard::kUrl));
+  if (prefix.empty()) return;
+  if (compares_without_quotes(prefix)) taint.revive(kBare, bit_of(Hazard::kSql));
+  if (prefix.ends_with("=\"")) taint.revive(kQuoted, hazard_of_attribute(prefix));
+  Hazards settled = kRooted;
+  if (prefix.ends_with('\'') || is_inside(prefix, '\'')) settled |= kBare;
+  if (settles_host(prefix)) settled |= bit_of(Hazard::kUrl);
+  if (prefix.starts_with('/') && contains(prefix, "?")) settled |= bit_of(Hazard::kPath);
+  taint.remove(settled);
 }
 
 }  // namespace jscan::taint

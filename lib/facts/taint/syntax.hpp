@@ -13,6 +13,8 @@ Hazards disarmed_without(std::string_view part);
 Hazards disarmed_by_replacing(std::string_view part, std::string_view replacement);
 /// The same for each match of a regular expression.
 Hazards disarmed_by_replacing_matches(std::string_view regex, std::string_view replacement);
+/// What text cannot do if no part of it matches.
+Hazards disarmed_by_finding_none(std::string_view regex);
 /// What text cannot do if all of it matches.
 Hazards disarmed_by_matching(std::string_view regex);
 

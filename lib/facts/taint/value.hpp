@@ -20,9 +20,18 @@ constexpr Hazards bit_of(Hazard first, More... more) {
   return bit_of(first) | bit_of(more...);
 }
 
+// What data can still do in one position, after a defence that is good only for others. Each turns back into a `Hazard`
+// once the data is seen to stand there.
+constexpr Hazards kBare = 1U << 13U;    ///< In SQL, outside quotes.
+constexpr Hazards kQuoted = 1U << 14U;  ///< Between double quotes, in a tag or in XPath.
+constexpr Hazards kRooted = 1U << 15U;  ///< At the start of a path.
+constexpr Hazards kPositional = kBare | kQuoted | kRooted;
+constexpr Hazards kPathHazards = bit_of(Hazard::kPath) | kRooted;
+
 constexpr Hazards kQueryHazards = bit_of(Hazard::kSql, Hazard::kCommand, Hazard::kLdap, Hazard::kXpath);
-/// Whoever runs a program may choose its files, its hosts and its classes.
-constexpr Hazards kLocalHazards = kQueryHazards | bit_of(Hazard::kMarkup);
+/// Whoever runs a program mostly may choose its files and its hosts, so only the plainest such flows are sought.
+constexpr Hazards kPlaceHazards = bit_of(Hazard::kPath, Hazard::kUrl);
+constexpr Hazards kLocalHazards = kQueryHazards | kPlaceHazards | bit_of(Hazard::kMarkup);
 
 struct Taint {
   const Trace* trace = nullptr;  ///< Set for data from a source.
@@ -65,6 +74,17 @@ struct Taint {
     unknown &= ~hazards;
     if (!is_requested && untrusted == 0 && local == 0) trace = nullptr;
   }
+  /// From now on these count no more than those of local data.
+  void doubt(Hazards hazards) {
+    local |= untrusted & hazards;
+    untrusted &= ~hazards;
+  }
+  /// Where `latent` is left, `hazards` are back.
+  void revive(Hazards latent, Hazards hazards) {
+    if ((untrusted & latent) != 0) untrusted |= hazards;
+  }
+  /// The sinks that it is followed to.
+  Hazards sought() const { return untrusted | (local & ~kPlaceHazards); }
   /// Only what came from a source.
   Taint known() const { return {trace, untrusted, local, spliced, is_requested}; }
   /// Which way the data took makes no difference.

@@ -106,6 +106,9 @@ class TaintFlows {
   std::vector<Flow> flows_;
 };
 
+/// Does a method of its top-level class take a request, or does a web framework call one with the parts of a request?
+bool serves_requests(const Class& type);
+
 /// The strings that `value` is known to be on some path: through locals, helpers, operations on constants, the
 /// arguments of direct callers and `.properties` resources of the input. It interprets code, so ask sparingly.
 std::vector<std::string> possible_strings(ir::Value value, const Facts& facts);

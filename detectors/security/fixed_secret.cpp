@@ -4,6 +4,7 @@
 #include <jscan/analysis/known_values.hpp>
 #include <jscan/ir/paths.hpp>
 
+#include "decryption.hpp"
 #include "name_words.hpp"
 #include "origin_note.hpp"
 
@@ -26,14 +27,11 @@ constexpr Trait kReadsSetting{"reads-setting"};
 constexpr Trait kPutsSetting{"puts-setting"};
 constexpr MethodPattern kEquals{"java.lang.String#equals(*)"};
 constexpr MethodPattern kLoadStore{"java.security.KeyStore#load(*, ..)"};
-constexpr MethodPattern kInitCipher{"javax.crypto.Cipher#init(int, ..)"};
 constexpr MethodPattern kDrawBytes{"java.util.Random+#nextBytes"};
 constexpr MethodPattern kNewSeeded{"java.security.SecureRandom#new(byte[])"};
 constexpr MethodPattern kSetSeed{"java.security.SecureRandom#setSeed(*)"};
 constexpr MethodPattern kNamedGenerator{"java.security.SecureRandom#getInstance(java.lang.String, ..)"};
 constexpr std::string_view kPublicPassword = "changeit";  // Of the certificates that come with the JDK.
-constexpr std::int64_t kDecryptMode = 2;
-constexpr std::int64_t kUnwrapMode = 4;
 
 // `****` and `<hidden>` stand in for a password that is not to be shown, and `${db.password}` for one to come.
 bool is_stand_in(std::string_view text) {
@@ -160,18 +158,6 @@ void check_bytes(ir::Call call, Context& context) {
 }
 
 // Whoever decrypts has to use the vector that the sender chose.
-bool only_decrypts(ir::Value parameters, const Facts& facts) {
-  bool decrypts = false;
-  for (const Arrival& arrival : journey_of(parameters, facts).arrivals) {
-    const auto call = arrival.node.as<ir::Call>();
-    if (!call || !call->matches(kInitCipher)) continue;
-    const std::int64_t mode = call->argument(0).integer().value_or(0);
-    if (mode != kDecryptMode && mode != kUnwrapMode) return false;
-    decrypts = true;
-  }
-  return decrypts;
-}
-
 void check_vector(ir::Call call, Context& context) {
   if (!only_decrypts(call.operand(0), context.facts())) check_bytes<kIv, kTakesIv>(call, context);
 }

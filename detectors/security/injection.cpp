@@ -19,7 +19,10 @@ constexpr RuleId kRelativePath{"PT_RELATIVE_PATH_TRAVERSAL"};
 constexpr MethodPattern kSendError{"*#sendError(int, ..)"};
 constexpr MethodPattern kSetContentType{"*#setContentType(java.lang.String)"};
 constexpr MethodPattern kOpenBody{"*#getInputStream|getReader()"};
+constexpr Trait kNamesRoute{"names-route"};
 constexpr std::size_t kMostClasses = 5;
+constexpr std::size_t kFewestRouterClasses = 3;
+constexpr std::size_t kLongestShortPath = 10;
 
 const MethodRef* callee_of(const Flow& flow) {
   const std::optional<ir::Call> call = flow.place.as<ir::Call>();
@@ -74,7 +77,10 @@ bool is_far_fetched(const Flow& flow) {
   for (const FlowStep& step : flow.path) {
     if (step.place.method().is_input()) classes.insert(&step.place.method().owner().top_level());
   }
-  return classes.size() > kMostClasses;
+  // A router takes the request's path apart, and goes on with what its configuration has for it.
+  const bool is_routed = flow.path.front().place.value().is_result_of(kNamesRoute) &&
+                         flow.path.size() > kLongestShortPath && classes.size() >= kFewestRouterClasses;
+  return is_routed || classes.size() > kMostClasses;
 }
 
 /// What is written after `sendError` does not reach the browser.

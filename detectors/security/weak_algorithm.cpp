@@ -4,6 +4,7 @@
 #include <jscan/analysis/known_values.hpp>
 #include <jscan/analysis/taint.hpp>
 
+#include "decryption.hpp"
 #include "name_words.hpp"
 #include "origin_note.hpp"
 
@@ -128,7 +129,9 @@ bool has_other_purpose(const ir::Graph& graph) {
 
 // `BlowfishCbc implements Cipher` is one of several that users choose from.
 bool offers_cipher(const Class& type) {
-  return !type.interfaces().empty() && NameWords(type.simple_name()).starts_with(kCipherWords);
+  const bool has_supertype =
+      !type.interfaces().empty() || (type.superclass() != nullptr && type.superclass()->is_input());
+  return has_supertype && NameWords(type.simple_name()).starts_with(kCipherWords);
 }
 
 void report_algorithm(const RuleId& rule, ir::Call call, const KnownString& name, bool is_doubtful, Context& context) {
@@ -227,6 +230,11 @@ std::vector<RuleId> rules_against(std::string_view transformation, bool has_mac)
   return rules;
 }
 
+// Whoever decrypts has to use the cipher that the sender chose.
+bool has_no_choice(ir::Call maker, Context& context) {
+  return !serves_requests(context.current_class()) && only_decrypts(maker.value(), context.facts());
+}
+
 void check_cipher(ir::Call call, Context& context) {
   std::vector<RuleId> reported;
   for (const KnownString& name : names_given(call, kNamesCipher, context.facts())) {
@@ -237,7 +245,8 @@ void check_cipher(ir::Call call, Context& context) {
       // Without padding, ECB is how code gets at the bare block function, to build another mode from it.
       const bool is_bare =
           rule == kEcb && transformation.ends_with("/nopadding") && !serves_requests(context.current_class());
-      report_algorithm(rule, call, name, is_bare || offers_cipher(context.current_class()), context);
+      report_algorithm(rule, call, name,
+                       is_bare || offers_cipher(context.current_class()) || has_no_choice(call, context), context);
     }
   }
 }

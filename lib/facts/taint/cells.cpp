@@ -5,6 +5,8 @@ namespace jscan::taint {
 namespace {
 
 constexpr std::int64_t kFuelPerInitialiser = 2000;
+constexpr Trait kPuts{"data-puts"};
+constexpr Trait kComputes{"data-computes"};
 constexpr int kDeepestPart = 3;
 constexpr std::size_t kMostLocalAccesses = 12;
 
@@ -15,6 +17,14 @@ bool is_initialiser_of(const Method& method, const Field& field) {
 
 bool is_own_interface(const Type& type) {
   return type.resolved() != nullptr && type.resolved()->is_input() && type.resolved()->is_interface();
+}
+
+/// Does a method that runs after the start put a key that is no constant into the map that `access` reads?
+bool is_put_into(ir::FieldAccess access) {
+  return !access.method().is_initialiser() && access.uses().any([](ir::Node use) {
+    const std::optional<ir::Call> call = use.as<ir::Call>();
+    return call && (call->has(kPuts) || call->has(kComputes)) && !call->argument(0).is_constant();
+  });
 }
 
 /// What is known of an object that is made where it is stored.
@@ -33,9 +43,9 @@ Cell& Solver::cell_of(const Field& field) {
   return cell;
 }
 
-Cell& Solver::part_of(Cell& cell, const Field* field) {
+Cell& Solver::part_of(Cell& cell, const Field& field) {
   Cell& whole = cell.whole != nullptr ? *cell.whole : cell;
-  Cell& part = parts_[{&whole, field}];
+  Cell& part = parts_[{&whole, &field}];
   part.whole = &whole;
   return part;
 }
@@ -62,6 +72,7 @@ void Solver::describe(const Field& field, Cell& cell) {
   if (!is_settled) value.constant = {};
   if (!is_settled && !is_hidden) cell.shape = {.is_open = true};
   cell.value = value;
+  cell.is_filled_late = field.type().is_a("java.util.Map") && std::ranges::any_of(facts.accesses(field), is_put_into);
   const bool holds_settings = field.type().is("java.lang.String") || field.type().is("java.util.Properties") ||
                               field.type().is("java.util.ResourceBundle") ||
                               (cell.shape.type == nullptr && is_own_interface(field.type()));
@@ -119,9 +130,10 @@ void Solver::store(Cell& cell, ir::Node place, const Value& value, const Heap& h
     store(cell, place, object.rest, heap, depth + 1);
     for (const auto& [key, held, is_cached] : object.slots) {
       if (held.taint.trace == nullptr && !held.taint.is_page && held.objects.empty()) continue;
+      // A cell does not tell keys from elements, and a cache would pass its keys off as what it holds.
       if (key.form == Constant::Form::kKeys) continue;
       const bool is_field = key.form == Constant::Form::kField;
-      store(is_field ? part_of(cell, static_cast<const Field*>(key.declaration)) : cell, place, held, heap, depth + 1);
+      store(is_field ? part_of(cell, *static_cast<const Field*>(key.declaration)) : cell, place, held, heap, depth + 1);
     }
   }
 }

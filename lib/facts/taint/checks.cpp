@@ -79,10 +79,9 @@ Value Frame::apply_test(const Invocation& call, const Model& model) {
   }
 }
 
-bool Frame::has_trusted_keys(const Value& map) {
+bool Frame::has_trusted_keys(const Value& map) const {
   return state_.heap.keys(map).untrusted == 0 && std::ranges::none_of(map.objects, [&](ObjectId id) {
-           Cell* home = state_.heap[id].home;
-           return home != nullptr && solver_.keys_of(*home).value.taint.untrusted != 0;
+           return state_.heap[id].home != nullptr && state_.heap[id].home->is_filled_late;
          });
 }
 

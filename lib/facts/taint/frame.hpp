@@ -109,7 +109,7 @@ class Frame {
   Value apply_test(const Invocation& call, const Model& model);
   Check check_along(ir::Edge edge, ir::Branch branch, const Value& left, const Value& right) const;
   void note_required(ir::Call call, std::span<const Value> operands);
-  bool has_trusted_keys(const Value& map);
+  bool has_trusted_keys(const Value& map) const;
   bool is_made_of(ir::Value text, std::span<const ir::Id> names, int depth);
   bool is_vouched_for(ir::Call call);
 

@@ -289,7 +289,7 @@ Value Frame::get_field(ir::GetField access) {
     is_open |= object.is_open && known == nullptr;
     is_shared |= object.is_shared;
     if (object.home != nullptr && known == nullptr && can_hold_data(field->type()))
-      part = &solver_.part_of(*object.home, field);
+      part = &solver_.part_of(*object.home, *field);
   }
   Cell* cell = is_open ? &solver_.cell_of(*field) : nullptr;
   if (cell != nullptr && cell->value.taint.trace != nullptr && access.is_on_this() && graph_.method().is_private()) {
@@ -333,9 +333,9 @@ void Frame::put(ir::Node place, const Value& container, const Constant& key, con
     Object& object = state_.heap.edit(id);
     object.put(key, stored, container.objects.size() == 1 && !object.is_many);
     if (stored.taint.trace == nullptr && !stored.taint.is_page && stored.objects.empty()) continue;
+    if (key.form == Constant::Form::kKeys) continue;
     Cell* cell = object.home;
-    if (key.form == Constant::Form::kKeys && cell != nullptr) cell = &solver_.keys_of(*cell);
-    if (field != nullptr && cell != nullptr) cell = &solver_.part_of(*cell, field);
+    if (field != nullptr && cell != nullptr) cell = &solver_.part_of(*cell, *field);
     if (field != nullptr && object.is_shared && field->is_input()) cell = &solver_.cell_of(*field);
     if (cell != nullptr) solver_.store(*cell, place, stored, state_.heap);
   }

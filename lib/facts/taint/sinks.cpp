@@ -26,6 +26,8 @@ bool implements(const Method& method, const Invocation& call, const SinkOperand&
   return call.is_written && call.has_receiver && call.place.operand(0).is_this() && !method.is_constructor();
 }
 
+bool has_prefix(ir::Value text) { return text.is<ir::Concat>() && !text.operand(0).string().value_or("").empty(); }
+
 /// Is the first argument joined to more: here, or wherever the path is used?
 bool names_folder(ir::Call call) {
   if (!call.has(kStartsPath)) return false;
@@ -72,6 +74,10 @@ Taint Frame::arriving(const Invocation& call, const SinkOperand& operand) {
   // A `URL` that was not made from the data was looked up with it.
   if (sink->hazard == Hazard::kUrl && argument == MethodTrait::kReceiver && (taint.spliced & bit_of(Hazard::kUrl)) == 0)
     taint.doubt(bit_of(Hazard::kUrl));
+  // Behind a prefix, a name cannot be that of another attribute.
+  if (sink == &sink_of("TRUST_BOUNDARY_VIOLATION") && call.is_written && has_prefix(call.place.operand(1)) &&
+      shown(call.place, call.operand(1)).untrusted == 0)
+    taint.doubt(bit_of(sink->hazard));
   // A protocol of remote calls names the classes of its objects.
   if (sink == &sink_of("UNSAFE_REFLECTION") && !taint.is_requested) taint.doubt(bit_of(sink->hazard));
   return taint;

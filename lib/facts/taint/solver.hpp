@@ -35,6 +35,7 @@ struct Cell {
   const Field* field = nullptr;        ///< Its readers are those of this field,
   std::vector<const Method*> readers;  ///< or these,
   Cell* whole = nullptr;               ///< or those of the cell that it is a part of.
+  bool is_filled_late = false;         ///< It is a map that gains keys while the program runs, as a cache does.
   int version = 0;                     ///< Counts the changes to it and its parts.
 };
 
@@ -65,9 +66,7 @@ class Solver : Recycler {
 
   /// What a field holds when nothing is known of its object.
   Cell& cell_of(const Field& field);
-  Cell& part_of(Cell& cell, const Field* field);
-  /// The keys of the map in a cell. They stay apart from its elements, or a cache would pass them off as what it holds.
-  Cell& keys_of(Cell& cell) { return part_of(cell, nullptr); }
+  Cell& part_of(Cell& cell, const Field& field);
   /// An attribute of a request, a session or an application, by its name or else by the class that sets it.
   Cell& attribute(std::string_view name) { return attributes_[name]; }
   void store(Cell& cell, ir::Node place, const Value& value, const Heap& heap, int depth = 0);

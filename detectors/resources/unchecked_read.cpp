@@ -18,6 +18,7 @@ constexpr Trait kReadsFromFile{"reads-from-file"};
 constexpr Trait kPassesReadsOn{"passes-reads-on"};
 constexpr Trait kRewinds{"rewinds"};
 constexpr ir::Id kFurthestUse = 256;
+constexpr MethodPattern kFill{"java.util.Arrays#fill"};
 constexpr MethodPattern kAvailable{"java.io.InputStream+#available()"};
 
 /// How much a read or a skip asks for, if the method shows it.
@@ -108,7 +109,9 @@ bool meets_end_of_data(ir::Call read, std::optional<ir::Value> amount) {
 std::optional<Confidence> confidence_of(ir::Call call, const Facts& facts) {
   if (call.is_static()) return std::nullopt;
   const std::optional<ir::Value> amount = amount_of(call);
-  if (amount && (is_available(*amount) || amount->integer() == 0)) return std::nullopt;
+  const std::vector<ir::Value> amounts = amount ? ir::sources(*amount) : std::vector<ir::Value>();
+  if (amount && (std::all_of(amounts.begin(), amounts.end(), is_available) || amount->integer() == 0))
+    return std::nullopt;
   const ShortRead chance = Sources(facts).of(call.operand(0));
   if (chance == ShortRead::kNever) return std::nullopt;
   const bool is_one_byte = amount && amount->integer() == 1;
@@ -142,12 +145,33 @@ bool is_buffer_used(ir::Call read) {
   });
 }
 
+/// Is the buffer made for a read that throws the data away?
+bool is_only_drained(ir::Call read) {
+  const auto buffer = read.argument(0).as<ir::NewArray>();
+  return buffer && buffer->length().is_constant() && read.has_handlers() &&
+         buffer->uses().all([&](ir::Node use) { return use == read || use.is<ir::Store>(); });
+}
+
+/// An array that is filled once, or cleared for each round, holds only zeros beyond the count.
+bool starts_blank(ir::Call read) {
+  const ir::Value buffer = read.argument(0);
+  const std::optional<ir::Block> loop = read.block().loop();
+  const auto clears = [&](ir::Node use) {
+    const bool writes = use.is<ir::ArrayStore>() || (use.is<ir::Call>() && use.as<ir::Call>()->matches(kFill));
+    return writes && use.block().is_in_loop(*loop) && use.operand(use.operand_count() - 1).integer() == 0;
+  };
+  return buffer.is<ir::NewArray>() && (!loop || buffer.uses().any(clears));
+}
+
 void check_read(ir::Call read, Context& context) {
   const std::optional<std::vector<ir::Node>> uses = ir::few_uses_behind_phis(read);
   if (!uses || read.is_static()) return;
   if (uses->empty()) {
-    if (const auto confidence = confidence_of(read, context.facts()))
-      context.report(kReadNotChecked, read).with("callee", read.callee()).confidence(*confidence);
+    if (const auto confidence = confidence_of(read, context.facts())) {
+      context.report(kReadNotChecked, read)
+          .with("callee", read.callee())
+          .confidence(is_only_drained(read) ? Confidence::kLow : *confidence);
+    }
     return;
   }
 
@@ -160,12 +184,10 @@ void check_read(ir::Call read, Context& context) {
   if (!only_tests_for_end || (amount && amount->integer() == 1) || !is_buffer_used(read)) return;
   const std::optional<Confidence> confidence = confidence_of(read, context.facts());
   if (!confidence) return;
-  // An array that is filled once holds only zeros beyond the count, which the code may expect.
-  const bool is_new_buffer = read.argument(0).is<ir::NewArray>() && !read.block().loop();
   context.report(kOnlyEndChecked, read)
       .with("callee", read.callee())
       .with("buffer", read.argument(0))
-      .confidence(is_new_buffer ? Confidence::kLow : *confidence);
+      .confidence(starts_blank(read) ? Confidence::kLow : *confidence);
 }
 
 void check_skip(ir::Call skip, Context& context) {

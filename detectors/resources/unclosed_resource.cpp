@@ -90,8 +90,8 @@ bool never_returns_after(ir::Node opening) {
 }
 
 bool is_doubtful(const Leak& leak, const Context& context) {
-  // The process ends with `main`, and the system then takes back all that it held.
-  if (is_main(context.method()) && !leak.opening.block().loop()) return true;
+  // An exception in `main` ends the process, and the system then takes back all that it held.
+  if (is_main(context.method()) && leak.path != Leak::Path::kNormal && !leak.opening.block().loop()) return true;
   if (leak.path == Leak::Path::kUnlikelyException || is_opened_to_throw(leak)) return true;
   if (never_returns_after(leak.opening) || is_closed_with_owner(leak, context.facts())) return true;
   const auto opening = leak.opening.as<ir::Call>();
@@ -101,6 +101,13 @@ bool is_doubtful(const Leak& leak, const Context& context) {
       leak.resource.is_result_of(kHoldsFile) && context.is_selected(kFilesStream) && uses.closings.empty();
   return has_rule_of_its_own || is_kept_for_lock(uses) || fails_in_set_up(leak, uses) ||
          (leak.path == Leak::Path::kNormal && is_left_to_condition(leak, uses));
+}
+
+// What a method of the program returns may be read from memory, or come from a cache that closes it.
+bool is_query_of_given_statement(const Leak& leak) {
+  if (leak.kind != ResourceKind::kCursor || !leak.resource.is_result_of(kClosedWithReceiver)) return false;
+  const ir::Value statement = leak.opening.operand(0);
+  return statement.is<ir::Parameter>() || statement.field() != nullptr;
 }
 
 void check_method(const ir::Graph& graph, Context& context) {
@@ -114,7 +121,8 @@ void check_method(const ir::Graph& graph, Context& context) {
           .confidence(confidence);
     };
     if (leak.kind == ResourceKind::kStream) report(kStream, kStreamOnException);
-    if (leak.kind == ResourceKind::kDatabase) report(kDatabase, kDatabaseOnException);
+    if (leak.kind == ResourceKind::kDatabase || is_query_of_given_statement(leak))
+      report(kDatabase, kDatabaseOnException);
     report(kObligation, kObligationOnException);
   }
 }

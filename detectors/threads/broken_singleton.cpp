@@ -94,12 +94,16 @@ void check_class(const Class& type, Context& context) {
   const Method* open = nullptr;
   bool has_private = false;
   bool takes_values = false;
+  int public_count = 0;
   for (const Method& method : type.methods()) {
     if (!method.is_constructor() || method.is_synthetic()) continue;
     has_private = has_private || method.is_private();
     takes_values = takes_values || (method.is_public() && method.parameter_count() != 0);
+    public_count += method.is_public() ? 1 : 0;
     if (!method.is_private()) open = &method;
   }
+  // A choice of public constructors is an offer to make more.
+  if (public_count > 1) return;
   // Inside a class that is itself hidden, it makes no difference whether a helper's constructor is.
   if (open != nullptr && (type.outer() == nullptr || type.outer()->is_exported())) {
     // A default constructor is nobody's code, so the class takes the finding.

@@ -14,6 +14,7 @@ constexpr MethodPattern kNotify{"java.lang.Object+#notify|notifyAll()"};
 constexpr MethodPattern kBoxing{"java.lang.Boolean#valueOf(boolean)"};
 constexpr MethodPattern kPrint{"java.io.PrintStream#print*"};
 constexpr Trait kAwaits{"awaits-condition"};
+constexpr Trait kChangesContainer{"changes-container"};
 constexpr Trait kLogs{"logs"};
 constexpr Trait kTaskBody{"task-body"};
 
@@ -54,6 +55,31 @@ bool leaves_test_to_caller(ir::Call wait, const Facts& facts) {
   return has_contract || (method.is_static() && wait.operand(0).is<ir::Parameter>());
 }
 
+bool asks_the_same(ir::Value earlier, ir::Value later) {
+  const auto first = earlier.as<ir::Call>();
+  const auto second = later.as<ir::Call>();
+  return first && second ? &first->callee() == &second->callee()
+                         : earlier.field() != nullptr && earlier.field() == later.field();
+}
+
+/// Is the first thing decided after it whether the condition that led to it still holds?
+bool is_tested_again(ir::Call wait) {
+  if (wait.graph().node_count() > kMostNodes) return false;
+  const std::vector<bool> is_later = ir::reachable_from(wait.block(), ir::Follow::kNormal);
+  using Step = ir::View<ir::Op::kBranch, ir::Op::kPutField, ir::Op::kCall>;
+  const std::vector<ir::Edge> guards = ir::guards(wait.block(), 4);
+  for (const ir::Node step : ir::List<Step>(wait.graph(), wait.id() + 1, wait.graph().node_count())) {
+    if (!is_later[step.block().id()]) continue;
+    const auto test = step.as<ir::Branch>();
+    if (!test && (step.is<ir::PutField>() || step.as<ir::Call>()->has(kChangesContainer))) return false;
+    if (!test) continue;
+    return std::any_of(guards.begin(), guards.end(), [&](ir::Edge guard) {
+      return guard.condition() && asks_the_same(guard.condition()->left, test->left());
+    });
+  }
+  return false;
+}
+
 void check_loop(ir::Call wait, Context& context) {
   const Method& method = context.method();
   // A condition that forwards to another leaves the loop to its own callers.
@@ -62,7 +88,7 @@ void check_loop(ir::Call wait, Context& context) {
   const bool is_returned = wait.uses().any([](ir::Node use) { return use.is<ir::Return>(); });
   if (is_returned && method.is_static() && wait.operand(0).is<ir::Parameter>()) return;
   // In `main`, a wait mostly keeps the process alive.
-  const bool is_doubtful = is_main(method) || leaves_test_to_caller(wait, context.facts());
+  const bool is_doubtful = is_main(method) || is_tested_again(wait) || leaves_test_to_caller(wait, context.facts());
   context.report(wait.has(kAwaits) ? kAwaitNotInLoop : kWaitNotInLoop, wait)
       .with("object", wait.operand(0))
       .confidence(is_doubtful ? Confidence::kLow : confidence_of(wait));

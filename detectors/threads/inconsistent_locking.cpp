@@ -74,7 +74,11 @@ void check_declared_guard(const Field& field, Context& context) {
     if (!access.is_write() && (field.is_volatile() || access.uses().any(is_taken))) continue;
     if (!access.is_write() && !locks.is_locked(access) && is_only_passed_on(access, locks)) continue;
     const Report report = context.report(kNotGuarded, access).with("field", field).with("guard", *guard);
-    if (!is_understood || is_only_called_under_lock(method, context.facts())) report.confidence(Confidence::kLow);
+    // Whoever is given a callback may run it under the lock.
+    const bool is_callback =
+        (method.is_lambda_body() || method.owner().is_anonymous()) && !thread_body_behind(method, context.facts());
+    if (!is_understood || is_callback || is_only_called_under_lock(method, context.facts()))
+      report.confidence(Confidence::kLow);
     reported_in = &method;
   }
 }

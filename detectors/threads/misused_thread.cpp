@@ -17,6 +17,7 @@ constexpr RuleId kOnOtherThread{"STI_INTERRUPTED_ON_UNKNOWNTHREAD"};
 constexpr ClassName kThread{"java.lang.Thread"};
 constexpr ClassName kRunnable{"java.lang.Runnable"};
 constexpr Trait kStart{"starts-thread"};
+constexpr Trait kTaskBody{"task-body"};
 constexpr MethodPattern kRun{"java.lang.Thread+#run()"};
 constexpr MethodPattern kNewThread{"java.lang.Thread#new"};
 constexpr MethodPattern kInterrupted{"java.lang.Thread#interrupted()"};
@@ -34,8 +35,11 @@ void check_run(ir::Call call, Context& context) {
     return false;
   };
   // Code that also starts it, or hands it on, has chosen between the two.
-  const bool is_likely =
-      (thread.is<ir::New>() || thread.type().is(kThread)) && !call.graph().nodes<ir::Call>().any(may_start);
+  const bool has_chosen = call.graph().nodes<ir::Call>().any(may_start);
+  // A thread out of a container is mostly a hook or a task that is meant to be run in turn.
+  const bool is_plain = thread.type().is(kThread) && (thread.is<ir::Parameter>() || thread.field() != nullptr);
+  const bool forwards = context.method().reference().has(kTaskBody);
+  const bool is_likely = !has_chosen && (thread.is<ir::New>() || (is_plain && !forwards));
   context.report(kInvokeRun, call)
       .with("thread", thread)
       .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);

@@ -9,6 +9,8 @@ constexpr RuleId kDoubleCheck{"DC_DOUBLECHECK"};
 constexpr RuleId kPartlyConstructed{"DC_PARTIALLY_CONSTRUCTED"};
 constexpr RuleId kLazyStatic{"LI_LAZY_INIT_STATIC"};
 constexpr RuleId kLazyStaticUpdate{"LI_LAZY_INIT_UPDATE_STATIC"};
+constexpr ClassName kObject{"java.lang.Object"};
+constexpr Trait kOnUiThread{"on-ui-thread"};
 constexpr Trait kSafeToRace{"safe-to-race"};
 constexpr Trait kStartsBlank{"starts-blank"};
 constexpr Trait kStartsThread{"starts-thread"};
@@ -54,17 +56,21 @@ bool needs_setting_up(const Field& field, const Facts& facts) {
          });
 }
 
+bool has_state(const Class& type) {
+  return std::any_of(type.fields().begin(), type.fields().end(), [](const Field& field) { return !field.is_static(); });
+}
+
 bool is_safe_to_race(ir::PutField write, const Facts& facts) {
   constexpr int kMostSuperclasses = 16;
   const ir::Value value = write.stored();
   if (write.field().type().has(kSafeToRace) || value.type().has(kSafeToRace)) return true;
-  if (value.is_constant() || value.is<ir::Lambda>()) return true;
+  if (value.is_constant() || value.is<ir::Lambda>() || value.is_result_of(kSafeToRace)) return true;
   const Class* type = value.type().resolved();
   if (type == nullptr || !type->is_complete() || !value.type().is_class()) return false;
   const auto is_set_up = [&](ir::Node use) { return use.id() < write.id() && changes(use, value, facts); };
   if (value.uses().any(is_set_up)) return false;
   if (value.is<ir::New>() && type->has(kStartsBlank)) return value.call() && value.call()->argument_count() == 0;
-  if (!value.is<ir::New>() && !type->is_final()) return false;
+  if (!value.is<ir::New>() && !type->is_final() && (type->is_abstract() || !has_state(*type))) return false;
   for (int depth = 0; type != nullptr; ++depth, type = type->superclass()) {
     const auto is_open = [&](const Field& field) { return needs_setting_up(field, facts); };
     if (depth == kMostSuperclasses || std::any_of(type->fields().begin(), type->fields().end(), is_open)) return false;
@@ -79,6 +85,10 @@ bool publishes_state(ir::PutField write, ir::Edge test, const Facts& facts) {
     return earlier.any([](ir::PutField other) { return !other.stored().is_constant(); });
   }
   if (write.field().type().is_primitive() || later_change(write, test, facts)) return true;
+  // What the constructor of a class without fields sets up lies elsewhere.
+  const Class* made = write.stored().is<ir::New>() ? write.stored().type().resolved() : nullptr;
+  if (made != nullptr && !has_state(*made) && (made->superclass() == nullptr || made->superclass()->is(kObject)))
+    return true;
   return !write.stored().is<ir::Parameter>() && !is_safe_to_race(write, facts);
 }
 
@@ -123,14 +133,15 @@ void check_unlocked(ir::PutField write, const Tests& tests, Context& context) {
   const bool has_one_thread = context.class_analysis<UserInterface>().holds;
   const Method& method = context.method();
   if (change) {
-    const bool is_likely =
-        !has_one_thread && is_open_to_all(method, context.facts(), 2) && !has_locked_caller(method, context);
+    const bool is_likely = !has_one_thread && !is_setter && is_open_to_all(method, context.facts(), 2) &&
+                           !has_locked_caller(method, context);
     context.report(kLazyStaticUpdate, *tests.unlocked)
         .with("field", field)
         .note(*change, "it is still being set up here")
         .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
     return;
   }
+  if (method.owner().has(kOnUiThread)) return;
   const bool is_likely = !has_one_thread && write.stored().is<ir::New>() && !is_safe_to_race(write, context.facts()) &&
                          !method.is_private();
   context.report(kLazyStatic, *tests.unlocked)

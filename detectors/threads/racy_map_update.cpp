@@ -1,3 +1,5 @@
+#include <jscan/analysis/call_site.hpp>
+
 #include "locking.hpp"
 
 namespace jscan::detectors {
@@ -11,6 +13,7 @@ constexpr MethodPattern kPut{"java.util.Map+#put(*, *)"};
 constexpr MethodPattern kPutIfAbsent{"java.util.Map+#putIfAbsent(*, *)"};
 constexpr MethodPattern kLookUp{"java.util.Map+#get|containsKey(*)"};
 constexpr MethodPattern kBoxing{"*#valueOf(*)"};
+constexpr ClassName kBoolean{"java.lang.Boolean"};
 constexpr ClassName kConcurrentMap{"java.util.concurrent.ConcurrentMap"};
 constexpr Trait kSafeToRace{"safe-to-race"};
 constexpr Trait kNotThreadSafe{"not-thread-safe"};
@@ -71,6 +74,25 @@ bool counts_on(ir::Call look_up, ir::Call first_put) {
   });
 }
 
+ir::Value unboxed(ir::Value value) { return value.is_result_of(kBoxing) ? value.operand(0) : value; }
+
+// The test is there so that the first value for the caller's key stays: one that the caller gave, a first count, or a
+// blank object to fill.
+bool claims_key(ir::Call look_up, ir::Call put) {
+  const ir::Value key = unboxed(put.argument(0));
+  if (look_up.kind() == ir::Kind::kReference || !(key.is<ir::Parameter>() || key.is_constant())) return false;
+  const ir::Value value = unboxed(put.argument(1));
+  if (value.is<ir::New>()) return value.call() && value.call()->argument_count() == 0 && is_first_use(value, put);
+  if (value.is_constant()) return !put.argument(1).type().is(kBoolean);
+  return value.is<ir::Parameter>() && !value.same_as(key);
+}
+
+// A map that is reached through other objects may belong to one that is still being built.
+bool is_own_map(ir::Value map) {
+  const auto read = field_read_behind(map);
+  return read ? read->is_static() || !Lock::of(map).is_local() : map.is<ir::Parameter>();
+}
+
 void check_put(ir::Call put, Context& context) {
   if (put.is_static() || put.block().id() == 0) return;
   for (const ir::Edge guard : ir::guards(put.block(), 8)) {
@@ -85,12 +107,15 @@ void check_put(ir::Call put, Context& context) {
     if (is_construction(context.method(), context.facts())) return;
 
     // A cache that now and then computes a value twice is none the worse for it.
-    const bool loses_data = later_use(put, context.facts()) == Later::kChanged || counts_on(*test, put);
+    const bool loses_data =
+        claims_key(*test, put) || later_use(put, context.facts()) == Later::kChanged || counts_on(*test, put);
+    // Code that looks at what `put` displaced expects the race.
+    const bool is_likely = loses_data && put.is_result_ignored() && is_own_map(put.operand(0)) &&
+                           !has_locked_caller(context.method(), context);
     context.report(kCheckThenPut, put)
         .with("map", put.operand(0))
         .note(*test, "the key is found to be absent here")
-        .confidence(loses_data && !has_locked_caller(context.method(), context) ? Confidence::kMedium
-                                                                                : Confidence::kLow);
+        .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
     return;
   }
 }

@@ -20,13 +20,23 @@ bool handles_request(const Method& method) {
   return false;
 }
 
+// Requests that race to fill a field on first use, or to set a flag for good, mostly store the same.
+bool is_set_once(ir::FieldAccess write) {
+  const std::vector<ir::Edge> guards = ir::guards(write.block(), 4);
+  return std::any_of(guards.begin(), guards.end(), [&](ir::Edge guard) {
+    const auto condition = guard.condition();
+    return condition && condition->relation == ir::Relation::kEqual && is_read_of(condition->left, write) &&
+           (condition->right.is_null() || write.field().type().primitive() == 'Z');
+  });
+}
+
 void check_field(const Field& field, bool is_servlet, Context& context) {
   FirstAccess anywhere;
   FirstAccess for_request;
   for (const ir::FieldAccess access : context.facts().accesses(field)) {
     if (!access.is_write() || !is_shared(access, context.facts()) || locks_of(context).is_locked(access)) continue;
     anywhere.offer(access);
-    if (handles_request(access.method().source_method())) for_request.offer(access);
+    if (handles_request(access.method().source_method()) && !is_set_once(access)) for_request.offer(access);
   }
   if (!anywhere) return;
   // Other writes are mostly setters, which the container calls before the first request.

@@ -11,6 +11,7 @@ constexpr RuleId kCalendarCall{"STCAL_INVOKE_ON_STATIC_CALENDAR_INSTANCE"};
 constexpr RuleId kFormatCall{"STCAL_INVOKE_ON_STATIC_DATE_FORMAT_INSTANCE"};
 constexpr ClassName kCalendar{"java.util.Calendar"};
 constexpr ClassName kDateFormat{"java.text.DateFormat"};
+constexpr Trait kChangesState{"changes-date-state"};
 constexpr MethodPattern kOnlyReads{"*#clone|equals|hashCode|getClass|getTimeZone|toPattern|isLenient"};
 
 // A subclass from elsewhere may have been written to be shared.
@@ -29,6 +30,10 @@ bool is_unlocked_use(ir::Node use, ir::Value object, const Context& context) {
   return !locks_of(context).is_locked(use);
 }
 
+bool may_change(ir::Node use) {
+  return use.is<ir::Lambda>() || (use.is<ir::Call>() && use.as<ir::Call>()->has(kChangesState));
+}
+
 void check_field(const Field& field, Context& context) {
   if (!field.is_static() || !field.descriptor().starts_with("Ljava/")) return;
   const bool is_calendar = field.type().is_a(kCalendar);
@@ -39,12 +44,16 @@ void check_field(const Field& field, Context& context) {
     if (write && write->stored().is<ir::New>() && !is_of_jdk(write->stored().type())) return;
   }
 
+  // Reading is safe while nothing changes it.
+  const bool is_changed = std::any_of(accesses.begin(), accesses.end(), [&](ir::FieldAccess access) {
+    return is_shared(access, context.facts()) && access.uses().any(may_change);
+  });
   bool is_used_unlocked = false;
   for (const ir::FieldAccess access : accesses) {
     if (access.is_write() || !is_shared(access, context.facts())) continue;
     for (const ir::Node use : access.uses()) {
       if (!is_unlocked_use(use, access.value(), context)) continue;
-      const bool is_likely = !is_main(use.method()) && !context.class_analysis<UserInterface>().holds &&
+      const bool is_likely = is_changed && !is_main(use.method()) && !context.class_analysis<UserInterface>().holds &&
                              !has_locked_caller(use.method(), context);
       context.report(is_calendar ? kCalendarCall : kFormatCall, use)
           .with("field", field)

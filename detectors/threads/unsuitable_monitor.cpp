@@ -18,7 +18,9 @@ constexpr ClassName kLock{"java.util.concurrent.locks.Lock"};
 constexpr ClassName kReadWriteLock{"java.util.concurrent.locks.ReadWriteLock"};
 constexpr MethodPattern kIntern{"java.lang.String#intern()"};
 constexpr MethodPattern kGetClass{"java.lang.Object+#getClass()"};
+constexpr MethodPattern kMonitorMethods{"java.lang.Object+#wait|notify|notifyAll"};
 constexpr Trait kCachedBox{"cached-box"};
+constexpr Trait kLogs{"logs"};
 
 const RuleId* rule_for_shared(ir::Value monitor, ir::Value origin) {
   if (origin.string()) return &kOnLiteral;
@@ -55,6 +57,19 @@ bool is_changed_unlocked(const Field* field, const Context& context) {
          });
 }
 
+/// Do several blocks take its monitor, and nothing else uses it? Then they do keep each other out.
+bool is_monitor_by_habit(const Field* field, const Facts& facts) {
+  if (field == nullptr || facts.accesses(*field).size() > kMostAccesses) return false;
+  int blocks = 0;
+  for (const ir::FieldAccess access : facts.accesses(*field)) {
+    for (const ir::Node use : access.uses()) {
+      blocks += use.is<ir::MonitorEnter>() && !access.is_write() ? 1 : 0;
+      if (use.is<ir::Return>() || (use.is<ir::Call>() && !use.as<ir::Call>()->matches(kMonitorMethods))) return false;
+    }
+  }
+  return blocks > 1;
+}
+
 void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
   // A class that implements a lock may well do it with its own monitor.
   const ir::Value monitor = enter.input();
@@ -64,7 +79,9 @@ void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
   if (type.is_a(kLock) || type.is_a(kReadWriteLock)) {
     // A lock that is only known as an `Object` serves as nothing but a monitor.
     if (!monitor.type().is_a(kLock) && !monitor.type().is_a(kReadWriteLock)) return;
-    context.report(type.is_a(kLock) ? kOnLock : kOnConcurrent, enter).with("lock", monitor).with("type", type);
+    const Report report =
+        context.report(type.is_a(kLock) ? kOnLock : kOnConcurrent, enter).with("lock", monitor).with("type", type);
+    if (is_monitor_by_habit(field_read_by(monitor), context.facts())) report.confidence(Confidence::kLow);
   } else if (is_concurrent(type)) {
     // Behind a plain interface, such a container mostly lets readers do without the monitor that writers take.
     const bool is_likely = is_concurrent(monitor.type()) || is_changed_unlocked(field_read_by(monitor), context);
@@ -75,6 +92,13 @@ void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
   }
 }
 
+// A constant, such as a logger, needs no lock.
+bool may_change(ir::FieldAccess access, const Facts& facts) {
+  return access.target() != nullptr && (!access.target()->is_final() || access.uses().any([&](ir::Node use) {
+           return changes(use, access.value(), facts) && !(use.is<ir::Call>() && use.as<ir::Call>()->has(kLogs));
+         }));
+}
+
 void check_class_object(ir::MonitorEnter enter, Context& context) {
   const auto call = enter.input().as<ir::Call>();
   const Class& owner = context.current_class();
@@ -83,7 +107,7 @@ void check_class_object(ir::MonitorEnter enter, Context& context) {
   const ir::Id end = std::min(enter.id() + kNodesInBlock, context.graph().node_count());
   const bool guards_static =
       ir::List<ir::FieldAccess>(context.graph(), enter.id(), end).any([&](ir::FieldAccess access) {
-        return access.is_static() && access.target() != nullptr && !access.is_generated() &&
+        return access.is_static() && !access.is_generated() && may_change(access, context.facts()) &&
                contains(locks_of(context).taken_at(access), Lock::of(enter.input()));
       });
   context.report(kOnGetClass, enter)

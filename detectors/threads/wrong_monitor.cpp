@@ -46,8 +46,13 @@ std::optional<Confidence> judge_callers(const Lock& wanted, const Context& conte
   if (!has_one_name(wanted, context) || std::any_of(callers.begin(), callers.end(), may_hold)) return std::nullopt;
   if (!context.facts().overridden(method).empty() && !method.reference().has(kTaskBody)) return std::nullopt;
   if (wanted.field() != nullptr && wanted.field()->is_private()) return Confidence::kMedium;
-  if (!method.is_public()) return std::nullopt;
-  return callers.empty() ? Confidence::kMedium : Confidence::kLow;
+  // Where a thread starts, it holds nothing.
+  const auto starts_thread = [](ir::Node site) {
+    return is_main(site.method()) || site.method().reference().has(kTaskBody);
+  };
+  if (!callers.empty() && std::all_of(callers.begin(), callers.end(), starts_thread)) return Confidence::kMedium;
+  if (callers.empty() && (method.is_public() || method.is_package_private())) return Confidence::kMedium;
+  return method.is_public() ? std::optional(Confidence::kLow) : std::nullopt;
 }
 
 // No caller can hold the monitor of an object that the method makes, and other new objects and parameters are not it.

@@ -8,15 +8,14 @@ namespace {
 constexpr ClassName kAutoCloseable{"java.lang.AutoCloseable"};
 constexpr ClassName kError{"java.lang.Error"};
 constexpr ClassName kRuntimeException{"java.lang.RuntimeException"};
-constexpr Trait kBuffersOutput{"buffers-output"};
 constexpr Trait kCannotFail{"cannot-fail"};
 constexpr Trait kFormalException{"formal-exception"};
 constexpr Trait kLogs{"logs"};
+constexpr Trait kNeverThrows{"stream-never-throws"};
+constexpr Trait kRejectsData{"rejects-data"};
 constexpr Trait kRunsUnknownCode{"runs-unknown-code"};
 constexpr Trait kSeldomFails{"seldom-fails"};
 constexpr Trait kTestsLogLevel{"tests-log-level"};
-constexpr Trait kWritesData{"writes-data"};
-constexpr Trait kWritesToMemory{"writes-to-memory"};
 constexpr int kDeepestCallee = 4;
 constexpr int kDeepestExpression = 3;
 constexpr int kMostSteps = 400;
@@ -29,30 +28,26 @@ bool declares_real_exception(ir::Call call) {
                      [](const Type& type) { return is_checked(type) && !type.has(kFormalException); });
 }
 
-/// Is it a call on a stream over memory, or on a new wrapper of the JDK's around one, that is given no other stream?
-bool stays_in_memory(ir::Call call) {
-  if (call.is_static() || (call.argument_count() != 0 && call.argument(0).type().is_a(kAutoCloseable))) return false;
-  ir::Value stream = call.operand(0);
-  for (int depth = 0; depth < kDeepestExpression && !stream.type().has(kWritesToMemory); ++depth) {
+/// Is it a stream that throws nothing, or a new wrapper of the JDK's around one?
+bool never_throws(ir::Value stream) {
+  for (int depth = 0; depth < kDeepestExpression && !stream.type().has(kNeverThrows); ++depth) {
     const std::optional<ir::Call> made = stream.is<ir::New>() ? stream.call() : std::nullopt;
     if (!made || made->argument_count() == 0 || made->callee().owner().origin() != Class::Origin::kJdk) return false;
     stream = made->argument(0);
   }
-  return stream.type().has(kWritesToMemory);
+  return stream.type().has(kNeverThrows);
 }
 
-// NOLINTBEGIN(misc-no-recursion): the depth is limited.
-bool is_from_caller(ir::Value value, int depth) {
-  if (value.is<ir::Parameter>()) return !value.is_this() && value.kind() == ir::Kind::kReference;
-  return depth > 0 && value.operands().any([&](ir::Value operand) { return is_from_caller(operand, depth - 1); });
-}
-
-/// A new buffer takes a few kilobytes. More than that is written in a loop, or is the caller's data.
-bool only_fills_buffer(ir::Call call) {
-  if (!call.has(kWritesData) || call.is_static() || call.block().loop()) return false;
-  const ir::Value stream = call.operand(0);
-  return stream.call() && stream.type().has(kBuffersOutput) &&
-         (call.argument_count() == 0 || !is_from_caller(call.argument(0), kDeepestExpression));
+/// Does it declare its exception for the sake of streams that throw none? A parameter of such a class needs none.
+bool has_only_quiet_streams(ir::Call call) {
+  bool has_one = !call.is_static() && call.operand(0).type().is_a(kAutoCloseable);
+  if (has_one && !never_throws(call.operand(0))) return false;
+  for (std::size_t i = 0; i < call.argument_count(); ++i) {
+    if (!call.argument(i).type().is_a(kAutoCloseable)) continue;
+    if (!never_throws(call.argument(i)) || call.callee().parameter(i).has(kNeverThrows)) return false;
+    has_one = true;
+  }
+  return has_one;
 }
 
 /// An `Error`, or whatever the `default` of a switch on an enum throws, says that the place is never reached.
@@ -64,11 +59,15 @@ bool marks_dead_end(ir::Throw exit) {
   return choice && choice->form() == ir::Switch::Form::kEnum && choice->default_edge() == guards.front();
 }
 
+/// Is it given data that it may refuse, with no test before it that could have ruled that out?
+bool may_reject_data(ir::Call call) { return call.has(kRejectsData) && ir::guards(call.block(), 1).empty(); }
+
 bool is_rethrow(ir::Throw exit) {
   const auto caught = exit.input().as<ir::Caught>();
   return exit.is_generated() || (caught && caught->is_generated());
 }
 
+// NOLINTBEGIN(misc-no-recursion): the depth is limited.
 /// Does its exception leave the method, at once or after `finally` blocks?
 bool gets_out(ir::Node node, int depth) {
   const auto call = node.as<ir::Call>();
@@ -88,7 +87,7 @@ class Search {
 
   /// Code that is too deep to read is taken to throw what it declares.
   bool throws_declared(ir::Call call, int depth) {
-    if (call.has(kSeldomFails) || only_fills_buffer(call) || stays_in_memory(call)) return false;
+    if (call.has(kSeldomFails) || has_only_quiet_streams(call)) return false;
     if (!call.target()->is_input() || depth == kDeepestCallee) return true;
     const std::vector<const Method*> targets = facts_.targets(call);
     return targets.empty() || std::any_of(targets.begin(), targets.end(), [&](const Method* target) {
@@ -99,7 +98,7 @@ class Search {
   Failure of_call(ir::Call call, int depth) {
     if (call.has(kCannotFail) || call.has(kLogs) || call.has(kTestsLogLevel)) return Failure::kNone;
     if (declares_real_exception(call)) return throws_declared(call, depth) ? Failure::kLikely : Failure::kUnlikely;
-    if (call.has(kRunsUnknownCode)) return Failure::kLikely;
+    if (call.has(kRunsUnknownCode) || (depth <= 1 && may_reject_data(call))) return Failure::kLikely;
     const Method* declared = call.target();
     if (declared == nullptr || !declared->is_input()) {
       const Summary summary = call.exact_target() != nullptr ? facts_.summary(call) : Summary();

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/dataflow.hpp>
 #include <jscan/analysis/failure.hpp>
 #include <jscan/analysis/resources.hpp>
@@ -93,7 +94,7 @@ bool decides_ownership(ir::Value tested, const Resource& resource, const Resourc
 /// Is the one from the last round of a loop out of reach when the next is opened?
 bool is_replaced_in_loop(const Resource& resource, const ResourceUses& uses) {
   const std::optional<ir::Block> loop = resource.opening.block().loop();
-  if (!loop) return false;
+  if (!loop || resource.kind == ResourceKind::kCursor) return false;
   const auto is_in_loop = [&](ir::Node node) { return !node.is<ir::Phi>() && node.block().is_in_loop(*loop); };
   const auto is_used_next_round = [&](ir::Value holder) {
     return holder.is<ir::Phi>() && holder.uses().any(is_in_loop);
@@ -175,6 +176,7 @@ class Domain {
     if (!uses.is_complete || !add_owner(resource, uses, bit)) return;
     at_node_[resource.opening.id()].opens |= bit;
     if (is_replaced_in_loop(resource, uses)) at_node_[resource.opening.id()].replaces |= bit;
+    release_where_not_opened(resource.opening, bit);
     for (const ir::Value holder : uses.holders) {
       if (const auto wrapping = holder.call()) at_node_[wrapping->id()].fails_gently |= bit;
       for (const ir::Use use : holder.uses()) {
@@ -228,6 +230,23 @@ class Domain {
     uses.closings.insert(uses.closings.end(), of_owner.closings.begin(), of_owner.closings.end());
     for (const ir::Value holder : of_owner.holders) release_where_null(holder, bit);
     return of_owner.is_complete;
+  }
+
+  // A test that repeats one before the opening has the same outcome.
+  void release_where_not_opened(ir::Node opening, Mask bit) {
+    for (const ir::Edge guard : ir::guards(opening.block(), kMostGuards)) {
+      const std::optional<ir::Condition> known = guard.condition();
+      if (!known || are_too_many(known->left.uses_of_equals())) continue;
+      for (const ir::Use use : known->left.uses_of_equals()) {
+        if (!use.is<ir::Branch>() || use.id() < opening.id()) continue;
+        for (const ir::Edge edge : use.block().out()) {
+          const std::optional<ir::Condition> later = edge.condition();
+          const bool is_opposite = later && later->relation == ir::negated(known->relation) &&
+                                   later->left.same_as(known->left) && later->right.same_as(known->right);
+          if (is_opposite) on_edge_[edge.id()] |= bit;
+        }
+      }
+    }
   }
 
   void release_where_closed(ir::Call question, Mask bit) {

@@ -4,8 +4,8 @@
 //     cannot-fail           it throws only if the JVM is in trouble; so does what `logs` or `tests-log-level`
 //     seldom-fails          it declares an exception that it hardly ever throws
 //     runs-unknown-code     it stands for whatever its caller was given to run
-//     writes-data           it goes to the receiver's buffer first, if that is a class that `buffers-output`
-//     writes-to-memory      a class whose methods declare `IOException` for the sake of its supertypes
+//     rejects-data          it throws an unchecked exception for a bad text, index or state, which ordinary data gives
+//     stream-never-throws   a class whose methods declare `IOException` only in its supertypes, or for their sake
 //     formal-exception      a class that is declared, but not thrown for the names that programs use
 #pragma once
 

@@ -96,7 +96,10 @@ std::optional<ir::Value> iterated_by(ir::Block head) {
   if (calls.empty() || !calls.front().matches("java.util.Iterator+#hasNext()") || calls.front().is_static())
     return std::nullopt;
   const ir::Value iterator = calls.front().operand(0);
-  return iterator.block().is_in_loop(head) ? std::nullopt : receiver_behind(iterator, "java.lang.Iterable+#iterator()");
+  // `hasNext` alone does not notice a change.
+  const auto may_advance = [&](ir::Node use) { return use != calls.front() && use.block().is_in_loop(head); };
+  if (iterator.block().is_in_loop(head) || !iterator.uses().any(may_advance)) return std::nullopt;
+  return receiver_behind(iterator, "java.lang.Iterable+#iterator()");
 }
 
 void check_change_in_loop(ir::Call change, Context& context) {

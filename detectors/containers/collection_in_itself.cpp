@@ -1,3 +1,5 @@
+#include <jscan/analysis/assertions.hpp>
+#include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
@@ -10,6 +12,7 @@ constexpr RuleId kRemovesItself{"DMI_USING_REMOVEALL_TO_CLEAR_COLLECTION"};
 
 constexpr Trait kAddsElement{"adds-element"};
 constexpr Trait kSeeksElement{"seeks-element"};
+constexpr Trait kHashedContainer{"hashed-container"};
 constexpr MethodPattern kComparesAll{"java.util.Collection+#containsAll|retainAll(java.util.Collection)"};
 constexpr MethodPattern kRemovesAll{"java.util.Collection+#removeAll(java.util.Collection)"};
 
@@ -19,8 +22,11 @@ void check_passed_to_itself(ir::Call call, Context& context) {
   for (std::size_t position = 0; position < call.argument_count(); ++position) {
     if (!call.argument(position).same_as(call.operand(0))) continue;
     const Report report = context.report(kRule, call).with("collection", call.operand(0)).with("callee", call.callee());
-    // A table of variables may offer itself under a name.
-    if (position > 0 && call.callee().owner().is_a("java.util.Map")) report.confidence(Confidence::kLow);
+    // A table of variables may offer itself under a name, and one that goes by identity may be its own key.
+    const bool may_be_meant =
+        call.callee().owner().is_a("java.util.Map") &&
+        (position > 0 || !initial_value(call.operand(0), context.facts()).type().has(kHashedContainer));
+    if (may_be_meant || context.analysis<Assertions>().are_made) report.confidence(Confidence::kLow);
     return;
   }
 }

@@ -16,6 +16,7 @@ constexpr Trait kTakesDistinctElements{"takes-distinct-elements"};
 constexpr Trait kTakesPairs{"takes-keys-and-values"};
 constexpr MethodPattern kTakesEntries{"java.util.Map#ofEntries"};
 constexpr MethodPattern kPut{"java.util.Map+#put(*, *)"};
+constexpr std::size_t kMostSlips = 4;
 
 /// Equal for values that are certainly equal.
 using Identity = std::tuple<char, std::string_view, std::string_view, std::int64_t>;
@@ -113,11 +114,13 @@ void check_put(ir::Call call, Context& context) {
   const Method* put = type != nullptr ? type->find_method("put", call.callee().descriptor()) : nullptr;
   if (put != nullptr && put->owner().origin() != Class::Origin::kJdk) return;
   const bool is_harmless = identity_of(earlier->second.argument(1)) == identity_of(call.argument(1));
+  // Many in one method are a table taken from elsewhere, in which the last entry is meant to win.
+  const bool is_habit = replaced.size() > kMostSlips;
   context.report(kEntryOverwritten, call)
       .with("key", shown(call.argument(0)))
       .with("map", call.operand(0))
       .note(earlier->second, "the first value is put here")
-      .confidence(is_harmless ? Confidence::kLow : Confidence::kMedium);
+      .confidence(is_harmless || is_habit ? Confidence::kLow : Confidence::kMedium);
 }
 
 }  // namespace

@@ -41,7 +41,12 @@ void check_filler(ir::Call call, Context& context) {
   const auto row = filler.as<ir::NewArray>();
   // An empty array cannot change, so sharing it is harmless.
   if (row ? row->length().integer() == 0 : !filler.is<ir::New>() || !filler.type().has(kContainer)) return;
-  context.report(kSharedFiller, call).with("array", call.argument(0)).with("type", filler.type());
+  // `{-1, -1}` is a value that says "none yet", and gets replaced whole.
+  const bool is_marker = filler.uses().any([](ir::Node use) { return use.is<ir::ArrayStore>(); });
+  context.report(kSharedFiller, call)
+      .with("array", call.argument(0))
+      .with("type", filler.type())
+      .confidence(is_marker ? Confidence::kLow : Confidence::kMedium);
 }
 
 }  // namespace

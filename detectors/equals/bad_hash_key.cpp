@@ -40,6 +40,13 @@ Answer hashes_keys(ir::Value container, const Facts& facts, int steps_left = 4) 
   return stored.empty() ? Answer::kUnknown : hashes_keys(stored.front(), facts, steps_left - 1);
 }
 
+/// A key that is taken from a field or from another collection may be the very object that the table holds.
+bool may_be_second_object(ir::Value key, const Facts& facts) {
+  if (key.is<ir::Parameter>()) return !key.method().is_lambda_body();
+  const auto maker = key.as<ir::Call>();
+  return key.is<ir::New>() || (maker && facts.summary(*maker).has(Behaviour::kReturnsFresh));
+}
+
 void check_key(ir::Call call, Context& context) {
   if (call.is_static() || call.argument_count() == 0) return;
   const Type key = call.argument(0).type();
@@ -52,9 +59,11 @@ void check_key(ir::Call call, Context& context) {
     context.report(kCollectionOfUrls, call).with("container", call.receiver()->type());
     return;
   }
+  const bool is_harmful =
+      hashes == Answer::kYes && may_be_second_object(behind_captures(call.argument(0)), context.facts());
   context.report(kUseOfUnhashable, call)
       .with("key", *key_class)
-      .confidence(hashes == Answer::kYes ? Confidence::kHigh : Confidence::kLow);
+      .confidence(is_harmful ? Confidence::kHigh : Confidence::kLow);
 }
 
 /// Reports the first container of unfit keys in `type` or its arguments, and says whether there is one.

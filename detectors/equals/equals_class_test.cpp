@@ -30,7 +30,7 @@ std::optional<ir::Cast> find_blind_cast(const ir::Graph& body) {
 }
 
 bool has_base_class(const Class& type) {
-  return type.superclass() != nullptr && type.superclass()->superclass() != nullptr;
+  return type.superclass() != nullptr && !type.superclass()->is("java.lang.Object");
 }
 
 void check_untested_class(const Method& equals, Context& context) {
@@ -104,14 +104,10 @@ void check_tested_class(ir::Node test, const Type& tested, bool also_tests_own, 
   // also be a matcher for another one of the program.
   const bool is_mistake = !also_tests_own && other != nullptr && !other->is_interface() &&
                           (other->origin() == Class::Origin::kJdk || is_copied_from(*other, test.graph()));
-  // Deliberate or not, a `String` or a box will never return the favour.
-  const bool is_one_sided = other != nullptr && other->is_final() && other->origin() == Class::Origin::kJdk;
   context.report(kIncompatibleOperand, test)
       .with("tested", tested)
       .with("class", type)
-      .confidence(is_mistake     ? Confidence::kHigh
-                  : is_one_sided ? Confidence::kMedium
-                                 : Confidence::kLow);
+      .confidence(is_mistake ? Confidence::kHigh : Confidence::kLow);
 }
 
 void check_class_of_argument(ir::Call get_class, bool also_tests_own, Context& context) {

@@ -14,7 +14,7 @@ constexpr RuleId kHashCodeNoEquals{"HE_HASHCODE_NO_EQUALS"};
 constexpr Trait kEqualByContract{"equal-by-contract"};
 constexpr MethodPattern kHashCodeMethod{"*#hashCode()"};
 
-/// It keeps what it is compared with, or accepts only objects of another class. Such a matcher is never a key.
+/// It keeps its argument or its answer, or accepts only objects of another class. Such a matcher is never a key.
 bool is_matcher(const Method& equals) {
   const ir::Value argument = equals.body()->parameter(0);
   const auto tests_for = [&](Answer is_own) {
@@ -23,19 +23,27 @@ bool is_matcher(const Method& equals) {
       return test && equals.owner().type().is_subtype_of(test->type()) == is_own;
     });
   };
-  const auto keeps = [](ir::Node use) { return use.is<ir::PutField>() && use.as<ir::PutField>()->is_on_this(); };
-  return argument.uses().any(keeps) ||
+  return equals.body()->nodes<ir::PutField>().any([](ir::PutField write) { return write.is_on_this(); }) ||
          (tests_for(Answer::kNo) && !tests_for(Answer::kYes) && !Inspection(argument).reads_class);
+}
+
+/// Does this call of a constructor make a constant: for a static field, or on behalf of a static initialiser?
+bool makes_constant(ir::Node call, const Facts& facts) {
+  const auto is_in_initialiser = [](ir::Node node) { return node.method().is_static_initialiser(); };
+  const auto keeps = [](ir::Node use) { return use.is<ir::PutField>() && use.as<ir::PutField>()->is_static(); };
+  const auto callers = facts.callers(call.method());
+  return is_in_initialiser(call) || (call.is<ir::Call>() && call.operand(0).uses().any(keeps)) ||
+         (call.method().is_private() && !callers.empty() && std::ranges::all_of(callers, is_in_initialiser));
 }
 
 /// Are all objects that it accepts constants? Then no two of them need be equal.
 bool compares_only_constants(const Method& equals, const Facts& facts) {
   const Class& type = equals.owner();
   const std::optional<ir::InstanceOf> test = Inspection(equals.body()->parameter(0)).instance_test;
-  const auto makes_constant = [](ir::Node call) { return call.method().is_static_initialiser(); };
+  const auto is_for_constant = [&](ir::Node call) { return makes_constant(call, facts); };
   return (!test || test->type() == type.type()) && std::ranges::all_of(type.methods(), [&](const Method& method) {
            return !method.is_constructor() || (!method.is_exported() && !facts.callers(method).empty() &&
-                                               std::ranges::all_of(facts.callers(method), makes_constant));
+                                               std::ranges::all_of(facts.callers(method), is_for_constant));
          });
 }
 

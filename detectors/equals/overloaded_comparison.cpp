@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/comparisons.hpp>
 #include <jscan/analysis/equals_method.hpp>
 #include <jscan/detector.hpp>
 
@@ -24,6 +25,15 @@ bool introduces_overload(const Method& method, const Facts& facts) {
   return !method.is_static() && !method.is_private() && facts.overridden(method).empty();
 }
 
+/// A class may well keep its `equals` and offer a second comparison under that name.
+bool does_harm(const Method& overload, const Method& inherited, const Facts& facts) {
+  // Whoever meant to override `equals` gave it that form, and made it differ from `Object`'s.
+  if (!overload.is_public() || !overload.exceptions().empty()) return false;
+  if (is_from_object(&inherited) && overload.body() != nullptr && only_narrows_inherited(*overload.body()))
+    return false;
+  return overload.owner().method("hashCode", "()I") != nullptr || !is_made_but_never_compared(overload.owner(), facts);
+}
+
 void check_equals_overload(const Method& overload, Context& context) {
   const Class& type = overload.owner();
   if (overload.result().primitive() != 'Z' || own_equals(type) != nullptr) return;
@@ -38,15 +48,13 @@ void check_equals_overload(const Method& overload, Context& context) {
       report(is_from_object(inherited) ? kOtherUseObject : kOtherNoObject);
     }
   } else if (type.is_enum()) {
-    report(kEqualsForEnum);
+    const Report finding = report(kEqualsForEnum);
+    if (overload.body() != nullptr && only_narrows_inherited(*overload.body())) finding.confidence(Confidence::kLow);
   } else if (overload.is_abstract()) {
     report(kAbstractSelfEquals);
   } else if (!type.is_interface() && !inherited->is_abstract()) {
     const Report finding = report(is_from_object(inherited) ? kSelfUseObject : kSelfNoObject);
-    // Whoever meant to override `equals` made it public, and made it differ from `Object`'s.
-    const bool changes_nothing =
-        is_from_object(inherited) && overload.body() != nullptr && only_narrows_inherited(*overload.body());
-    if (!overload.is_public() || changes_nothing) finding.confidence(Confidence::kLow);
+    if (!does_harm(overload, *inherited, context.facts())) finding.confidence(Confidence::kLow);
   }
 }
 

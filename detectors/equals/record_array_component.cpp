@@ -1,3 +1,4 @@
+#include <jscan/analysis/comparisons.hpp>
 #include <jscan/analysis/equals_method.hpp>
 #include <jscan/detector.hpp>
 
@@ -12,15 +13,14 @@ void check_record_components(const Class& type, Context& context) {
   if (generated == nullptr || !generated->is_generated()) generated = own_method(type, "hashCode", "()I");
   if (generated == nullptr || !generated->is_generated()) return;
 
-  // A record that other packages cannot see inside its outer class mostly just carries values.
-  const bool is_confined = type.is_nested() && !type.is_exported() && context.facts().callers(*generated).empty();
   for (const Field& component : type.fields()) {
     if (component.is_static() || !component.type().is_array()) continue;
+    const bool only_carries_values = is_made_but_never_compared(type, context.facts());
     context.report(kRecordArrayComponent, type)
         .with("component", component)
         .with("class", type)
         .with("method", generated->name())
-        .confidence(is_confined ? Confidence::kLow : Confidence::kMedium);
+        .confidence(only_carries_values ? Confidence::kLow : Confidence::kMedium);
     return;  // One fix covers the other arrays too.
   }
 }

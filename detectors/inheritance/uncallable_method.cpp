@@ -34,8 +34,9 @@ void check_anonymous_class(const Class& type, Context& context) {
     return;
   // `new Object() {…}` offers nothing but what reflection finds.
   const bool is_bare = type.interfaces().empty() && type.superclass()->superclass() == nullptr;
-  // Another release of a library's interface may have more methods.
-  const bool may_serve_other_release = !std::ranges::all_of(type.interfaces(), &Class::is_input);
+  // Another release of a library's type may have more methods, and its class may find them by reflection.
+  const bool may_serve_library = !std::ranges::all_of(type.interfaces(), &Class::is_input) ||
+                                 (!type.superclass()->is_input() && type.superclass()->origin() != Class::Origin::kJdk);
   for (const Method& method : type.methods()) {
     // An unused private method is a finding of another rule.
     if (method.is_initialiser() || method.is_private() || method.is_generated()) continue;
@@ -43,8 +44,8 @@ void check_anonymous_class(const Class& type, Context& context) {
     const bool suits_reflection = method.matches(kBeanAccessor) || (is_bare && is_handed_over(type, context.facts()));
     context.report(kUncallable, method)
         .with("method", method.name())
-        .confidence(method.is_public() && (suits_reflection || may_serve_other_release) ? Confidence::kLow
-                                                                                        : Confidence::kMedium);
+        .confidence(method.is_public() && (suits_reflection || may_serve_library) ? Confidence::kLow
+                                                                                  : Confidence::kMedium);
   }
 }
 

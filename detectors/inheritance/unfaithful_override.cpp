@@ -22,7 +22,12 @@ void check_super_call(const Method& method, Context& context) {
   for (std::size_t level = 0; above != nullptr && level < Superclasses::kMaxLevels; ++level) {
     if (is_annotated_as(*above, kDemandsSuperCall)) {
       if (find_super_call(method) || only_throws(method)) return;
-      context.report(kMustInvokeSuper, method).with("method", method).with("inherited", *above);
+      // An empty override switches the work off on purpose, and an empty inherited method has none to lose.
+      const bool is_harmless = does_nothing(method) || does_nothing(*overridden.front());
+      context.report(kMustInvokeSuper, method)
+          .with("method", method)
+          .with("inherited", *above)
+          .confidence(is_harmless ? Confidence::kLow : Confidence::kMedium);
       return;
     }
     above = overridden_in_superclass(*above, context.facts());

@@ -35,6 +35,16 @@ Need need_of(ir::Node use, const Class& type, const Facts& facts) {
   return use.is<ir::NullCheck>() ? Need::kNever : Need::kWhileConstructing;
 }
 
+/// A name for a group of constants has no objects that could hold on to anything.
+bool only_groups_constants(const Class& type) {
+  return std::ranges::any_of(type.fields(), &Field::is_static) &&
+         std::ranges::all_of(type.fields(),
+                             [](const Field& field) { return field.is_static() || field.is_generated(); }) &&
+         std::ranges::all_of(type.methods(),
+                             [](const Method& method) { return method.is_static() || method.is_constructor(); }) &&
+         type.superclass() != nullptr && type.superclass()->is("java.lang.Object");
+}
+
 void check_class(const Class& type, Context& context) {
   // A framework may demand an inner class, as JUnit does for `@Nested`.
   if (!type.is_inner() || type.outer() == nullptr || has_framework_annotation(type)) return;
@@ -62,7 +72,8 @@ void check_class(const Class& type, Context& context) {
     context.report(kShouldBeStatic, type)
         .with("class", type)
         .with("outer", outer)
-        .confidence(takes_more || may_use_constant ? Confidence::kLow : Confidence::kMedium);
+        .confidence(takes_more || may_use_constant || only_groups_constants(type) ? Confidence::kLow
+                                                                                  : Confidence::kMedium);
   }
 }
 

@@ -56,13 +56,14 @@ bool is_validated(ir::FieldAccess read) {
 
 /// Among one method's accesses: the first read on `this` that no write may precede.
 std::optional<ir::FieldAccess> first_early_read(std::span<const ir::FieldAccess> accesses) {
-  const auto is_write = [](ir::FieldAccess access) { return access.is_write(); };
+  // A write in a loop may run before any read, whatever their order.
+  const auto is_repeated_write = [](ir::FieldAccess access) { return access.is_write() && access.block().loop(); };
+  if (std::ranges::any_of(accesses, is_repeated_write)) return std::nullopt;
   for (const ir::FieldAccess access : accesses) {
     if (access.is_write()) break;
     if (!access.is_on_this() || access.is_dead() || access.is_in_assertion()) continue;
     // `mode = mode.DEFAULT` reads the field only to name a static member.
     if (access.is_unused()) continue;
-    if (access.block().loop() && std::any_of(accesses.begin(), accesses.end(), is_write)) break;
     return access;
   }
   return std::nullopt;

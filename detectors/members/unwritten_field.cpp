@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <jscan/analysis/field_values.hpp>
+#include <jscan/ir/nearby.hpp>
 
 #include "dead_member.hpp"
 
@@ -83,14 +84,12 @@ bool is_bean(const Class& type) {
   return type.method("<init>", "()V") != nullptr && std::ranges::any_of(type.methods(), is_setter);
 }
 
-/// Does the code that reads the field count on its having another value at times?
-bool expects_a_value(ir::FieldAccess read, const Facts& facts) {
-  if (read.is_write()) return false;
+/// Does a method offer the field's value to its callers? A mere test of it may be for a hook that is kept unused.
+bool is_offered(ir::FieldAccess read, const Facts& facts) {
   // A supertype may demand an answer that this class does not have.
-  const bool offers_it = facts.overridden(read.method()).empty() && !is_bean(read.method().owner());
-  return read.uses().any([&](ir::Node use) {
-    return use.is<ir::Branch>() || use.is<ir::Switch>() || (use.is<ir::Return>() && offers_it);
-  });
+  if (read.is_write() || !facts.overridden(read.method()).empty() || is_bean(read.method().owner())) return false;
+  const auto uses = ir::few_uses_behind_phis(read);
+  return uses && std::ranges::any_of(*uses, [](ir::Node use) { return use.is<ir::Return>(); });
 }
 
 /// The default value may be all that a field is for: a reserved part of a format, a switch to be set in the source.
@@ -101,7 +100,7 @@ bool is_plainly_forgotten(const Field& field, const FieldUse& use, const Facts& 
   if (field.is_static() && (field.type().is_primitive() || use.writes != 0)) return false;
   const std::span<const ir::FieldAccess> accesses = facts.accesses(field);
   return std::ranges::any_of(accesses.first(std::min(accesses.size(), kMostReads)),
-                             [&](ir::FieldAccess access) { return expects_a_value(access, facts); });
+                             [&](ir::FieldAccess access) { return is_offered(access, facts); });
 }
 
 void check_field(const Field& field, Context& context) {
@@ -115,7 +114,9 @@ void check_field(const Field& field, Context& context) {
 
   auto confidence = sees_all_uses(field, context);
   if (!confidence) return;
-  if (!field.is_static() && context.class_analysis<FilledUnseen>().holds()) confidence = Confidence::kLow;
+  // Whoever declares a field volatile has a writer in mind, which may be an updater, `Unsafe` or reflection.
+  if (field.is_volatile() || (!field.is_static() && context.class_analysis<FilledUnseen>().holds()))
+    confidence = Confidence::kLow;
 
   const bool is_open = is_public_or_protected(field);
   bool fails = false;

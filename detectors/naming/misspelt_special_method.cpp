@@ -20,7 +20,8 @@ void check_spelling(const RuleId& rule, const Method& method, std::string_view m
   if (intended == nullptr || &intended->owner() == &method.owner()) return;
   const bool is_called = !context.facts().callers(method).empty();
   if (method.is_static() && (is_called || method.parameter_count() != 0)) return;
-  const bool may_be_helper = method.is_static() || (is_called && !is_from_object(intended));
+  // Unlike the other two, `equal` is a word that may have been chosen.
+  const bool may_be_helper = method.is_static() || (is_called && (!is_from_object(intended) || meant == "equals"));
   context.report(rule, method)
       .with("method", method)
       .with("intended", *intended)

@@ -43,7 +43,10 @@ void check_get_class(ir::Call call, Context& context) {
       const auto name = search && search->matches(kFindMethod) ? search->argument(0).string() : std::nullopt;
       return name && type->method(*name) != nullptr;
     };
-    if (!call.uses().any(finds_own_method)) context.report(kClassOfClass, call).with("value", object);
+    // `getClass().getClass()` in a comparison is a way to write `Class.class`.
+    const bool is_literal = object.is_inline() && object.is_result_of(kGetClass) &&
+                            call.uses().all([](ir::Node use) { return use.is<ir::Branch>(); });
+    if (!is_literal && !call.uses().any(finds_own_method)) context.report(kClassOfClass, call).with("value", object);
   } else if (type->is_annotation() || type->is("java.lang.annotation.Annotation")) {
     check_class_of_annotation(call, context);
   }

@@ -20,6 +20,16 @@ constexpr MethodPattern kSuiteMethod{"junit.framework.TestCase+#suite()"};
 constexpr MethodPattern kRunsTests{"*#test*|suite|runTest|runBare()"};
 constexpr Trait kDeclaresTest{"declares-test"};
 
+/// Does it do the inherited method's work in its own way, by setting a field that that one sets?
+bool replaces_fixture(const Method& method, const Method& inherited, const Facts& facts) {
+  const auto is_inherited_write = [&](ir::FieldAccess access) {
+    return access.is_write() && &access.method() == &inherited;
+  };
+  return method.body()->nodes<ir::PutField>().any([&](ir::PutField write) {
+    return write.target() != nullptr && std::ranges::any_of(facts.accesses(*write.target()), is_inherited_write);
+  });
+}
+
 void check_fixture(const Method& method, Context& context) {
   if (method.is_static() || method.body() == nullptr) return;
   const Method* inherited = inherited_method(method.owner(), method.name(), method.descriptor());
@@ -27,9 +37,10 @@ void check_fixture(const Method& method, Context& context) {
   if (find_super_call(method)) return;
 
   // An empty override switches the inherited one off on purpose.
+  const bool is_meant = does_nothing(method) || replaces_fixture(method, *inherited, context.facts());
   context.report(method.name() == "setUp" ? kSetUpNoSuper : kTearDownNoSuper, method)
       .with("inherited", *inherited)
-      .confidence(does_nothing(method) ? Confidence::kLow : Confidence::kMedium);
+      .confidence(is_meant ? Confidence::kLow : Confidence::kMedium);
 }
 
 void check_suite(const Method& suite, Context& context) {

@@ -56,7 +56,9 @@ void check_chain(const Method& finalizer, Context& context) {
   if (does_nothing(finalizer))
     report(kEmpty).confidence(std::ranges::any_of(Superclasses(finalizer.owner()), is_library) ? Confidence::kLow
                                                                                                : Confidence::kMedium);
-  if (only_calls_super(finalizer)) report(kUseless);
+  // Where the inherited one has work, the objects are finalized in any case.
+  if (only_calls_super(finalizer))
+    report(kUseless).confidence(has_work(inherited) ? Confidence::kLow : Confidence::kMedium);
 }
 
 bool nulls_own_field(ir::PutField write) { return write.is_on_this() && write.stored().is_null(); }
@@ -81,7 +83,11 @@ void check_invocation(ir::Call call, Context& context) {
   // A helper may continue the chain for the finalizer.
   const Method* own = own_method(caller.owner(), "finalize", "()V");
   if (own != nullptr && is_super_call(call) && find_super_call(*own) == call) return;
-  context.report(kExplicitInvocation, call).with("method", call.callee());
+  // A class that calls its own finalizer, or makes it public, has written it to serve as `close` too.
+  const bool is_offered = call.is_on_this() || (call.target() != nullptr && call.target()->is_public());
+  context.report(kExplicitInvocation, call)
+      .with("method", call.callee())
+      .confidence(is_offered ? Confidence::kLow : Confidence::kMedium);
 }
 
 }  // namespace

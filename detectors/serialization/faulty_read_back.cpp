@@ -38,9 +38,15 @@ void check_constructor(const Class& type, Context& context) {
   }
   const Method* constructor = type.method("<init>", "()V");
   if (type.is_abstract() || (constructor != nullptr && constructor->is_public())) return;
+  // An owner that calls `readExternal` itself has made the object already.
+  const Method* reader = type.method("readExternal", "(Ljava/io/ObjectInput;)V");
+  const bool is_read_directly =
+      reader != nullptr && std::ranges::any_of(context.facts().callers(*reader), [](ir::Node call) {
+        return call.is<ir::Call>() && !call.as<ir::Call>()->is_on_this();
+      });
   context.report(kNoExternalConstructor, type)
       .with("class", type)
-      .confidence(means_to_be_serializable(type) ? Confidence::kHigh : Confidence::kLow);
+      .confidence(means_to_be_serializable(type) && !is_read_directly ? Confidence::kHigh : Confidence::kLow);
 }
 
 bool is_own_state(ir::Value value) {

@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <array>
 
+#include <jscan/analysis/assertions.hpp>
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/generics.hpp>
 #include <jscan/analysis/inheritance.hpp>
 #include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
-
-#include "expected_false.hpp"
 
 namespace jscan::detectors {
 namespace {

@@ -1,3 +1,4 @@
+#include <jscan/analysis/assertions.hpp>
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/equals_method.hpp>
 #include <jscan/analysis/field_values.hpp>
@@ -5,8 +6,6 @@
 #include <jscan/analysis/lambdas.hpp>
 #include <jscan/analysis/types.hpp>
 #include <jscan/detector.hpp>
-
-#include "expected_false.hpp"
 
 namespace jscan::detectors {
 namespace {
@@ -43,6 +42,12 @@ bool is_empty_constant(ir::Value value, const Facts& facts) {
   return array && array->length().integer() == 0;
 }
 
+/// A test may see how `equals` takes a stranger, in whatever way it then checks the answer.
+bool is_probe(ir::Node place, Context& context) {
+  const auto call = place.as<ir::Call>();
+  return call && call->matches(kEqualsMethod) && context.analysis<Assertions>().are_made;
+}
+
 std::optional<Report> compare(ir::Node place, const TypeBound& one, const TypeBound& other, Context& context) {
   const std::optional<Inequality> inequality = find_inequality(one, other, context.facts());
   if (!inequality && !(one.type.is_array() && other.type.is_array())) return std::nullopt;
@@ -50,6 +55,7 @@ std::optional<Report> compare(ir::Node place, const TypeBound& one, const TypeBo
   const Report finding = context.report(inequality ? rule_for(inequality->reason) : kArrays, place)
                              .with("left_type", one.type)
                              .with("right_type", other.type);
+  if (is_probe(place, context)) return finding.confidence(Confidence::kLow);
   if (inequality && !inequality->is_certain) return finding.confidence(Confidence::kMedium);
   const auto is_marker = [&](ir::Value operand) { return is_empty_constant(operand, context.facts()); };
   return !inequality && place.operands().any(is_marker) ? finding.confidence(Confidence::kLow) : finding;
@@ -81,9 +87,13 @@ void check_equals(ir::Call call, Context& context) {
     check_operands(call, receiver, call.argument(0), context);
   } else if (!is_expected_false(call)) {
     // Some frameworks stand for null with an object that equals it, and ask an `Object` for both kinds.
+    const bool may_stand_for_null = is_object(receiver.type()) && is_tested_for_null(receiver, context.facts());
+    // `"on".equals(mode)` is written so to allow for a null.
+    const bool allows_null =
+        !call.argument(0).is_inline() &&
+        (receiver.is_constant() || (receiver.is<ir::GetField>() && receiver.as<ir::GetField>()->is_static()));
     const Report finding = context.report(kNullArgument, call).with("receiver", receiver);
-    if (is_object(receiver.type()) && is_tested_for_null(receiver, context.facts()))
-      finding.confidence(Confidence::kLow);
+    if (may_stand_for_null || allows_null || is_probe(call, context)) finding.confidence(Confidence::kLow);
   }
 }
 

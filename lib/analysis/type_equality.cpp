@@ -12,6 +12,7 @@ using Reason = Inequality::Reason;
 constexpr Trait kLeavesEqualityOpen{"leaves-equality-open"};
 constexpr Trait kExcludesItsPeers{"excludes-its-peers"};
 constexpr Trait kHoldsNoData{"holds-no-data"};
+constexpr ClassName kText{"java.lang.CharSequence"};
 constexpr std::size_t kMostClasses = 256;
 
 bool defines_equality_with(const Class& type, const Class& other) {
@@ -80,7 +81,9 @@ bool may_meet(const Class& start, const Class& other, const Facts& facts) {
 
 /// As a `Number` of the inputs may equal a `Character`. Few comparisons get as far as asking.
 bool has_lenient_subclass(const TypeBound& bound, const Class& type, const TypeBound& other, const Facts& facts) {
-  if (bound.is_exact || type.is_final() || type.is_interface()) return false;
+  if (bound.is_exact || type.is_final() || (type.is_interface() && type.origin() == Class::Origin::kJdk)) return false;
+  // A library's own kind of text mostly equals any other with the same characters.
+  if (type.is_interface() && !type.is_input() && type.is_a(kText) && other.type.is_a(kText)) return true;
   const std::span<const Class* const> inputs = facts.program().classes();
   return std::any_of(inputs.begin(), inputs.end(), [&](const Class* input) {
     return input->method("equals", kEqualsDescriptor) != nullptr && input->inherits_from(type) &&

@@ -43,31 +43,37 @@ bool has_constant_switch(const Class& type) {
                      [](const Field& field) { return field.descriptor() == "Z" && field.constant_index() != 0; });
 }
 
+/// A compiler gives each class a constructor. A shrinker removes it with all else that nothing calls, setters too.
+bool is_shrunk(const Class& type) {
+  return !type.is_interface() && !type.is_synthetic() && !type.is_anonymous() && type.language() == Language::kJava &&
+         type.superclass() != nullptr && type.method("<init>") == nullptr;
+}
+
 /// What holds for all the classes of a source file or a package, found once.
 class Surroundings {
  public:
   explicit Surroundings(const Facts& facts) : top_levels_(facts.program().classes().size()) {
     for (const Class* type : facts.program().classes()) {
       const bool is_native = has_native_method(*type);
-      if (is_native) native_packages_.push_back(type->package());
+      if (is_native || is_shrunk(*type)) opaque_packages_.push_back(type->package());
       if (!is_native && !has_constant_switch(*type)) continue;
       if (const Class& top = type->top_level(); top.is_input()) {
         top_levels_[top.index()] = std::max(top_levels_[top.index()], is_native ? Chance::kLikely : Chance::kSlight);
       }
     }
-    std::sort(native_packages_.begin(), native_packages_.end());
+    std::sort(opaque_packages_.begin(), opaque_packages_.end());
   }
 
   Chance of(const Class& type) const {
     const Class& top = type.top_level();
-    const bool has_natives = std::binary_search(native_packages_.begin(), native_packages_.end(), type.package());
+    const bool is_opaque = std::binary_search(opaque_packages_.begin(), opaque_packages_.end(), type.package());
     return std::max(top.is_input() ? top_levels_[top.index()] : Chance::kLikely,
-                    has_natives ? Chance::kSlight : Chance::kNone);
+                    is_opaque ? Chance::kSlight : Chance::kNone);
   }
 
  private:
   std::vector<Chance> top_levels_;
-  std::vector<std::string_view> native_packages_;
+  std::vector<std::string_view> opaque_packages_;  ///< With code that the class files do not show.
 };
 
 void add_words(const Declaration& declaration, const Class& user, std::vector<std::string_view>& words) {

@@ -34,6 +34,8 @@ void undo_at_call(Listing& listing, int at) {
       return undo_empty_resource(listing, at);
     case hash_of("singletonList"):
       return undo_lombok_cleanup(listing, at);
+    case hash_of("$$$reportNull$$$0"):
+      return undo_instrumented_null_check(listing, at);
     default:
       if (callee.target() != nullptr && callee.target()->is_synthetic()) undo_close_helper(listing, at);
   }

@@ -66,10 +66,17 @@ class ContractSinks final : public NullSinks {
   bool lacks_annotation(Slot slot, PathEnds::Failure failure) const {
     const auto call = failure.node.as<ir::Call>();
     if (call && facts_.likely_summary(*call).has(Effect::kRejectsNull, failure.operand)) return false;
-    if (!facts_.get<Qualifiers>().is_null_marked(slot)) return true;
-    if (!call) return is_tested_by_readers(slot, facts_);
-    const ir::Graph* body = slot.method->body();
-    return body != nullptr && is_tested_for_null(body->operand(failure.operand));
+    const bool is_in_lambda = slot.method != nullptr && slot.method->is_lambda_body();
+    if (!facts_.get<Qualifiers>().is_null_marked(is_in_lambda ? Slot::of(slot.method->source_method()) : slot))
+      return true;
+    return (failure.node.is<ir::Return>() && keeps_laxer_promise(*slot.method)) || expects_null(slot, facts_);
+  }
+
+  /// The callers of an override go by the method that it overrides.
+  bool keeps_laxer_promise(const Method& method) const {
+    return std::ranges::any_of(facts_.overridden(method), [&](const Method* parent) {
+      return !contracts_.inherited(Slot::of(*parent), method.owner()).is(Nullability::kNonNull);
+    });
   }
 
   /// Generated or copied code often lies in a marked package without having been annotated.

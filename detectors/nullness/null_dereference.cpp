@@ -125,8 +125,8 @@ class Check {
     const auto is_impossible = [&](ir::Edge edge) {
       return is_contradictory(edge) || is_cut_off(edge, source.block(), context_.facts());
     };
-    if ((use.block().id() != 0 && use.block().in().all(is_impossible)) ||
-        follows_throwing_call(use, context_.facts()) || !is_new(use))
+    if ((use.block().id() != 0 && use.block().in().all(is_impossible)) || is_cut_off(use, context_.facts()) ||
+        !is_new(use))
       return;
 
     const auto call = use.as<ir::Call>();
@@ -139,7 +139,9 @@ class Check {
                                                                                      : kAlwaysNull;
     const Report report = report_null_failure(context_, rule, {use, *operand}, sinks_);
     if (!is_literal) report.note(source, why);
-    if (use.is_copied() && is_tolerated(use, context_.facts())) report.confidence(Confidence::kLow);
+    // `((Object) null).toString()` is a way to throw.
+    const bool is_staged = is_literal && *operand == 0 && use.dereferenced() && call && !call->is_generated();
+    if (is_staged || (use.is_copied() && is_tolerated(use, context_.facts()))) report.confidence(Confidence::kLow);
   }
 
   void merge(ir::Phi phi, ir::Value null) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/failure.hpp>
 #include <jscan/analysis/inheritance.hpp>
 #include <jscan/analysis/null_supply.hpp>
 
@@ -13,7 +14,6 @@
 
 namespace jscan::detectors {
 
-constexpr Trait kLogs{"logs"};
 constexpr Trait kEverydayFailure{"everyday-failure"};
 constexpr int kLongestStretch = 16;
 
@@ -72,9 +72,7 @@ inline bool covers_every_constant(ir::Edge edge) {
   return cases >= constants;
 }
 
-// `if (x == null) error("…")`: a helper of the program's own that is called just then, and can throw, is there to do
-// so.
-
+/// `if (x == null) error("…")`: a helper that is called just then, and can throw, is there to do so.
 inline bool raises_error(ir::Block block, const Facts& facts) {
   const auto may_throw = [&](ir::Call call) {
     const Method* target = call.target();
@@ -163,6 +161,18 @@ inline bool is_provided_for(ir::Edge if_null, ir::Node failure) {
   return block.dominates(failure.block()) || starts_with_statement(block);
 }
 
+/// `if (x == null) log("…");`, with nothing else in the condition and no `else`.
+inline bool is_reported_and_ignored(ir::Branch test, ir::Node failure) {
+  const ir::Block block = test.when_equal().to();
+  // What a library does about an error is up to its configuration.
+  const auto only_reports = [](ir::Call call) {
+    return call.is_unused() && (call.has(kLogs) || call.callee().owner().origin() == Class::Origin::kJdk ||
+                                call.callee().owner().is_input());
+  };
+  return block.in().only() && !test.when_different().to().in().only() && !block.dominates(failure.block()) &&
+         block.nodes<ir::Call>().any(only_reports);
+}
+
 /// Behind a mere guard, what is null at other times or for other callers proves too little.
 inline Evidence evidence_of_supply(ir::Value tested, bool is_provided_for, const Facts& facts) {
   using Kind = NullSupply::Kind;
@@ -180,6 +190,7 @@ inline Evidence evidence_of_test(ir::Branch test, ir::Node failure, const Facts&
   if (complains_after(test.when_equal(), failure, facts) || is_one_of_crossed_tests(test, tested) ||
       only_guards_instanceof(test, tested))
     return {};
+  if (is_reported_and_ignored(test, failure)) return {true, null_supply_of(tested, facts).origin};
   return evidence_of_supply(tested, is_provided_for(test.when_equal(), failure), facts);
 }
 
@@ -216,12 +227,23 @@ bool is_announced(ir::Edge edge, Fits fits) {
 }
 
 /// A handler or a `finally` block that fails on the exception that it is there for is a mistake. One that goes on to
-/// the code after it mostly stands for "cannot happen", unless it reacts to a failure that the outside world causes.
-inline bool does_exception_occur(ir::Edge edge, ir::Block handler, ir::Node failure) {
+/// the code after it often stands for "cannot happen", above all if it is empty or names an exception of the program's.
+inline bool does_exception_occur(ir::Edge edge, ir::Block handler, ir::Node failure, const Facts& facts) {
   const bool fails_itself = handler.dominates(failure.block()) || failure.is_copied();
-  if (!fails_itself && !starts_with_statement(handler)) return false;
+  const bool reacts = starts_with_statement(handler);
+  const auto is_everyday = [](const Type& type) { return type.has(kEverydayFailure); };
+  const auto is_any = [](const Type& /*type*/) { return true; };
   const auto occurs = [&](ir::Edge one) {
-    return is_announced(one, [&](const Type& type) { return fails_itself || type.has(kEverydayFailure); });
+    if (fails_itself) return is_announced(one, is_any);
+    if (reacts && is_announced(one, is_everyday)) return true;
+    const std::optional<ir::Call> call = thrower_on(one);
+    if (!call) return false;
+    // The author may know that a stream is in memory, but not that a file opens.
+    const bool opens =
+        call->callee().owner().origin() == Class::Origin::kJdk && (call->is_static() || call->is_constructor());
+    const bool is_likely =
+        reacts ? is_under_catch_all(*call) && is_announced(one, is_any) : opens && is_announced(one, is_everyday);
+    return is_likely && chance_of_declared_failure(*call, facts) == Failure::kLikely;
   };
   return edge.is_exception() ? occurs(edge) : handler.in().any(occurs);
 }
@@ -248,7 +270,7 @@ inline Evidence evidence_of_constant(ir::Value null, ir::Phi variable, ir::Edge 
                                      const Facts& facts) {
   if (complains_before(edge, facts)) return {};
   if (const auto handler = edge.is_exception() ? edge.to() : handler_between(null, edge.from()))
-    return {does_exception_occur(edge, *handler, failure)};
+    return {does_exception_occur(edge, *handler, failure, facts)};
   const auto is_decided_earlier = [&] {
     return edge.kind() == ir::EdgeKind::kNext && !edge.from().dominates(variable.block());
   };

@@ -44,13 +44,6 @@ inline bool is_rejected_by_jdk(ir::Call call, std::size_t operand, const Facts& 
   return summary.has(Effect::kRejectsNull, operand) && !summary.has(Effect::kReturns, operand);
 }
 
-/// `return null` after a call that always throws only satisfies the compiler.
-inline bool follows_throwing_call(ir::Node use, const Facts& facts) {
-  return use.is<ir::Return>() && use.block().nodes<ir::Call>().any([&](ir::Call call) {
-    return facts.likely_summary(call).has(Behaviour::kNeverReturns);
-  });
-}
-
 /// The rule for an argument that is certainly null, and on which the callee fails.
 inline const RuleId& rule_for_null_argument(ir::Call call) {
   const Method* target = call.target();

@@ -62,10 +62,11 @@ void check_result(ir::Return exit, Context& context) {
   const bool is_contract = *rule == kToString || *rule == kClone;
   if (!returns_null(*result, exit, is_contract, context)) return;
   if (!is_contract && NullContracts(context.facts()).declared(Slot::of(method)).allows_null()) return;
-  if (follows_throwing_call(exit, context.facts())) return;
+  // `return null` after a call that always throws only satisfies the compiler.
+  if (is_cut_off(exit, context.facts())) return;
   const Report report = context.report(*rule, exit).with("method", method.source_method());
   if ((*rule == kClone && (is_stub(exit) || follows_failure(exit))) ||
-      (*rule == kOptional && (is_stub(exit) || is_tested_by_readers(Slot::of(method), context.facts()))))
+      (*rule == kOptional && (is_stub(exit) || expects_null(Slot::of(method), context.facts()))))
     report.confidence(Confidence::kLow);
 }
 

@@ -108,16 +108,32 @@ bool has_opted_in(const Method& method, const Facts& facts) {
   return facts.get<Qualifiers>().is_null_marked(Slot::of(method.source_method()));
 }
 
+/// An override or a lambda has the annotation of a general interface, though it is mostly made for one caller.
+bool has_borrowed_declaration(const Method& method, const Facts& facts) {
+  if (!method.is_lambda_body()) return !facts.overridden(method).empty();
+  return !has_opted_in(method, facts) || std::ranges::none_of(facts.callers(method), [](ir::Node creator) {
+    const Class* type = creator.is<ir::Lambda>() ? creator.as<ir::Lambda>()->interface_type().resolved() : nullptr;
+    return type != nullptr && type->is_input();
+  });
+}
+
 /// For the rules of the default set. A declaration says that a value is null somewhere, and not that it is here.
 bool is_declaration_enough(ir::Value source, const Facts& facts) {
-  if (source.is<ir::Parameter>())
-    return source.method().is_exported() || source.method().is_lambda_body() ||
-           null_supply_of(source, facts).kind != NullSupply::Kind::kNone;
+  const Method& method = source.method();
+  if (source.is<ir::Parameter>()) {
+    const NullSupply::Kind supply = null_supply_of(source, facts).kind;
+    if (has_borrowed_declaration(method, facts)) return supply == NullSupply::Kind::kPassed;
+    return method.is_lambda_body() || supply != NullSupply::Kind::kNone;
+  }
   const auto call = source.as<ir::Call>();
   if (!call) return true;
   // Along a chain of calls, or in a callback, the author knows what is being asked.
-  return has_opted_in(source.method(), facts) && !source.method().is_lambda_body() &&
-         (call->is_static() || !call->operand(0).is<ir::Call>());
+  const bool is_chained = !call->is_static() && call->operand(0).is<ir::Call>();
+  if (is_chained || method.is_lambda_body() || !is_asked_blindly(*call, facts)) return false;
+  // Who has not opted in is held only to what the program's own code bears out. A getter follows the object's state.
+  return has_opted_in(method, facts) ||
+         (null_supply_of(source, facts).kind != NullSupply::Kind::kNone &&
+          (call->argument_count() > 0 || facts.likely_summary(*call).has(Behaviour::kMayReturnNull)));
 }
 
 class Check {
@@ -158,7 +174,7 @@ class Check {
       report.note(source, "this may be null by its declaration");
     }
     const bool is_conditional = !ends.always_fails() && (breaks_contract || !is_parameter);
-    const bool is_in_default_set = breaks_contract || (!is_parameter && !is_about_result(source));
+    const bool is_in_default_set = breaks_contract || (is_parameter ? ends.always_fails() : !is_about_result(source));
     if (is_conditional || is_doubtful(source, contract, context_.facts()) ||
         (is_in_default_set && !is_declaration_enough(source, context_.facts())))
       report.confidence(Confidence::kLow);
@@ -179,10 +195,11 @@ class Check {
     });
   }
 
-  /// The rule about results is too noisy for the default set, but code that has opted in is held to them anyway.
+  /// The rule about results is too noisy for the default set, which gets the plain cases under another.
   bool is_about_result(ir::Value source) const {
-    return source.is<ir::Call>() &&
-           (context_.is_selected(kFromReturnValue) || !has_opted_in(source.method(), context_.facts()));
+    if (!source.is<ir::Call>()) return false;
+    return context_.is_selected(kFromReturnValue) ||
+           (!has_opted_in(source.method(), context_.facts()) && !is_declaration_enough(source, context_.facts()));
   }
 
   Report report_use(ir::Value source, PathEnds::Failure failure, bool always_fails) {

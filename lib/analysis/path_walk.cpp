@@ -15,6 +15,7 @@ constexpr std::size_t kMostFacts = 8;
 constexpr int kVisitsBeforeWidening = 4;
 constexpr int kMostVisits = 12;
 constexpr int kLongestCutOff = 16;
+constexpr Id kLongestLookBack = 256;
 constexpr int kMostExploredBlocks = 200;
 constexpr Trait kLogs{"logs"};
 
@@ -92,6 +93,16 @@ bool rethrows_only_errors(ir::Call call, std::size_t operand) {
 bool may_rethrow(ir::Call call, std::size_t operand, const Summary& summary) {
   return call.callee().owner().origin() != Class::Origin::kJdk && !call.has(kLogs) &&
          (may_fail_by_design(call, summary) || !summary.has(Behaviour::kKnown)) && !rethrows_only_errors(call, operand);
+}
+
+bool will_not_return(ir::Call call, const Summaries& summaries) {
+  const Summary summary = summaries.likely_summary(call);
+  for (std::size_t i = 0; i < call.operand_count(); ++i) {
+    if (call.operand(i).is<ir::Caught>() && may_rethrow(call, i, summary)) return true;
+    const std::optional<std::int64_t> constant = call.operand(i).integer();
+    if (constant && summary.has(*constant == 0 ? Effect::kRequiresTrue : Effect::kRequiresFalse, i)) return true;
+  }
+  return summary.has(Behaviour::kNeverReturns);
 }
 
 /// Does it only matter whether the result is zero?
@@ -443,15 +454,7 @@ class PathWalk::Walker {
 };
 
 bool is_cut_off(ir::Edge edge, ir::Block since, const Summaries& summaries) {
-  const auto stops = [&](ir::Call call) {
-    const Summary summary = summaries.likely_summary(call);
-    for (std::size_t i = 0; i < call.operand_count(); ++i) {
-      if (call.operand(i).is<ir::Caught>() && may_rethrow(call, i, summary)) return true;
-      const std::optional<std::int64_t> constant = call.operand(i).integer();
-      if (constant && summary.has(*constant == 0 ? Effect::kRequiresTrue : Effect::kRequiresFalse, i)) return true;
-    }
-    return summary.has(Behaviour::kNeverReturns);
-  };
+  const auto stops = [&](ir::Call call) { return will_not_return(call, summaries); };
   ir::Block block = edge.from();
   for (int steps = 0; steps < kLongestCutOff; ++steps, block = block.dominator()) {
     const bool is_left_by_throwing = steps == 0 && edge.is_exception();
@@ -459,6 +462,13 @@ bool is_cut_off(ir::Edge edge, ir::Block since, const Summaries& summaries) {
     if (block == since || block.is_handler()) break;
   }
   return false;
+}
+
+bool is_cut_off(ir::Node place, const Summaries& summaries) {
+  const ir::Id first = std::max(place.block().data().first_node, place.id() - std::min(place.id(), kLongestLookBack));
+  return ir::List<ir::Call>(place.graph(), first, place.id()).any([&](ir::Call call) {
+    return will_not_return(call, summaries);
+  });
 }
 
 PathWalk::PathWalk(const ir::Graph& graph, const Summaries& summaries)

@@ -377,7 +377,7 @@ NullContract NullContracts::of(ir::Value value) const {
 NullContract NullContracts::required(ir::Node use, std::size_t operand) const {
   const std::optional<Slot> slot = slot_written_by(use, operand);
   if (!slot || slot->member().owner().origin() == Class::Origin::kJdk) return {};
-  if (use.is<ir::Return>()) return declared(*slot);
+  if (use.is<ir::Return>()) return has_conditional_result(use.method()) ? NullContract() : declared(*slot);
   Question question(facts_, qualifiers_);
   return question.finish(question.from_outside(*slot, object_of(use), {}));
 }

@@ -60,6 +60,21 @@ std::vector<ir::PutField> stores_to(const Field& field, const Facts& facts) {
   return stores;
 }
 
+bool is_unexamined(ir::Value value, ir::Call call, const Facts& facts) {
+  if (value.is_constant() || value.is_this()) return true;
+  const auto examines = [&](ir::Use use) {
+    if (use.id() >= call.id()) return false;
+    return use.is<ir::Call>() ? use.kind() != ir::Kind::kReference
+                              : use.is<ir::View<ir::Op::kBranch, ir::Op::kSwitch, ir::Op::kInstanceOf>>();
+  };
+  if (!value.is<ir::Parameter>() || value.method().is_lambda_body() || value.uses().any(examines)) return false;
+  const std::vector<ir::Node> users = users_of(value.method(), facts);
+  if (users.empty()) return facts.callers(value.method()).empty() && facts.overridden(value.method()).empty();
+  return std::ranges::all_of(users, [&](ir::Node user) {
+    return user.is<ir::Call>() && value.id() < user.operand_count() && user.operand(value.id()).is_constant();
+  });
+}
+
 // NOLINTBEGIN(misc-no-recursion): `kMostSteps` limits it.
 class Search {
  public:
@@ -121,7 +136,7 @@ class Search {
       if (supply.kind != Kind::kNone && passed.is_null()) return {Kind::kPassed, user};
     }
     // A framework that calls an override keeps to a contract of its own.
-    if (users.empty() && facts_.overridden(method).empty() && !method.is_private()) return {Kind::kOutside, {}};
+    if (users.empty() && facts_.overridden(method).empty()) return {Kind::kOutside, {}};
     return {method.is_exported() ? Kind::kExported : Kind::kNone, {}};
   }
 
@@ -156,6 +171,13 @@ class Search {
 }  // namespace
 
 NullSupply null_supply_of(ir::Value value, const Facts& facts) { return Search(facts).of(value); }
+
+bool is_asked_blindly(ir::Call call, const Facts& facts) {
+  for (std::size_t i = call.is_static() || call.argument_count() == 0 ? 0 : 1; i < call.operand_count(); ++i) {
+    if (!is_unexamined(call.operand(i), call, facts)) return false;
+  }
+  return true;
+}
 
 std::vector<const Method*> initialisers_that_skip(const Class& type) {
   std::vector<const Method*> skipping(type.fields().size());

@@ -103,3 +103,15 @@ class NullContracts(unittest.TestCase):
             {MARKED} int marked() {{ return find().length(); }} }}"""
         classes = compile_java(scratch_folder(), ANNOTATIONS | {"Shop.java": source})
         self.assertEqual(findings(classes, rules="recommended"), [("NP_NULL_ON_SOME_PATH", "Shop.java", 3)])
+
+    def test_other_code_is_held_to_the_nullable_results_that_it_bears_out(self) -> None:
+        source = f"""abstract class Shop {{ boolean isOpen; String name;
+            {NULLABLE} String offer() {{ return isOpen ? "tea" : null; }}
+            {NULLABLE} String name() {{ return name; }}
+            abstract {NULLABLE} String find(String key);
+            int seenToBeNull() {{ return offer().length(); }}
+            int anyKey(String key) {{ return find(key).length(); }}
+            int getter() {{ return name().length(); }}
+            int computedKey(Object key) {{ return find(key.toString()).length(); }} }}"""
+        classes = compile_java(scratch_folder(), ANNOTATIONS | {"Shop.java": source})
+        self.assertEqual([line for _, _, line in findings(classes, rules="recommended")], [5, 6])

@@ -27,6 +27,11 @@ struct NullSupply {
 /// It follows phis, callers, getters and fields for a bounded number of steps.
 NullSupply null_supply_of(ir::Value value, const Facts& facts);
 
+/// Has the caller no say in what `call` is asked? Each argument is a constant, or a parameter that it has not tested
+/// and that comes from outside or is a constant too. Of a method without arguments, the same goes for the receiver
+/// unless that is `this`.
+bool is_asked_blindly(ir::Call call, const Facts& facts);
+
 /// For each of the class's fields, by position: the first initialiser that does not write it, itself or through
 /// helpers. Null where there is none.
 std::vector<const Method*> initialisers_that_skip(const Class& type);

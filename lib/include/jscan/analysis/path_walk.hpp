@@ -74,6 +74,8 @@ bool is_contradictory(ir::Edge edge);
 
 /// Is there a call that will not return on every path from `since` to `edge`?
 bool is_cut_off(ir::Edge edge, ir::Block since, const Summaries& summaries);
+/// Does such a call come before `place` in its block?
+bool is_cut_off(ir::Node place, const Summaries& summaries);
 
 /// Is `node` in a `try` that names `NullPointerException`? Then a failure there is expected.
 bool catches_null_pointer(ir::Node node);

@@ -249,7 +249,8 @@ inline bool does_exception_occur(ir::Edge edge, ir::Block handler, ir::Node fail
 }
 
 /// For the branch that leaves a variable null.
-inline Evidence evidence_of_decision(ir::Edge decision, ir::Phi variable, const Facts& facts) {
+inline Evidence evidence_of_decision(ir::Edge decision, ir::Phi variable, bool is_unfilled_argument,
+                                     const Facts& facts) {
   // A search that is known to succeed.
   if (const auto loop = decision.from().loop(); loop && !variable.block().is_in_loop(*loop)) return {};
   const std::optional<ir::Condition> condition = decision.condition();
@@ -262,7 +263,8 @@ inline Evidence evidence_of_decision(ir::Edge decision, ir::Phi variable, const 
   };
   if (const auto test = condition->left.as<ir::InstanceOf>(); test && !variable.uses().any(is_unboxing))
     return {null_supply_of(test->input(), facts).kind == NullSupply::Kind::kOutside};
-  return {true};
+  // Code that collects arguments from its input knows which parts are always there.
+  return {!is_unfilled_argument || !condition->left.is<ir::View<ir::Op::kCall, ir::Op::kPhi>>()};
 }
 
 /// For the constant `null`, which becomes the value of `variable` on `edge`.
@@ -271,14 +273,18 @@ inline Evidence evidence_of_constant(ir::Value null, ir::Phi variable, ir::Edge 
   if (complains_before(edge, facts)) return {};
   if (const auto handler = edge.is_exception() ? edge.to() : handler_between(null, edge.from()))
     return {does_exception_occur(edge, *handler, failure, facts)};
+  const auto call = failure.as<ir::Call>();
+  const bool is_unfilled_argument = null.dominates(variable) && call && call->argument_count() > 1 &&
+                                    (call->is_static() || !call->operand(0).same_as(variable.value()));
   const auto is_decided_earlier = [&] {
     return edge.kind() == ir::EdgeKind::kNext && !edge.from().dominates(variable.block());
   };
   for (int steps = 0; steps < kLongestStretch && is_decided_earlier() && edge.from().in().only(); ++steps)
     edge = edge.from().in().front();
-  if (!is_decided_earlier()) return evidence_of_decision(edge, variable, facts);
+  if (!is_decided_earlier()) return evidence_of_decision(edge, variable, is_unfilled_argument, facts);
   for (const ir::Edge one : edge.from().in()) {
-    if (const Evidence evidence = evidence_of_decision(one, variable, facts); evidence.is_enough) return evidence;
+    if (const Evidence evidence = evidence_of_decision(one, variable, is_unfilled_argument, facts); evidence.is_enough)
+      return evidence;
   }
   return {};
 }

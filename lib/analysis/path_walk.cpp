@@ -95,11 +95,23 @@ bool may_rethrow(ir::Call call, std::size_t operand, const Summary& summary) {
          (may_fail_by_design(call, summary) || !summary.has(Behaviour::kKnown)) && !rethrows_only_errors(call, operand);
 }
 
+/// A constant, or `x != null` where `x` is the constant null.
+std::optional<std::int64_t> certain_integer(ir::Value value) {
+  const auto phi = value.as<ir::Phi>();
+  if (!phi || phi->block().in().size() != 2) return value.integer();
+  for (const ir::Edge edge : phi->block().in()) {
+    const auto is_ruled_out = [&](ir::Edge other) { return other == edge || is_contradictory(other); };
+    if (phi->block().in().all(is_ruled_out)) return phi->along(edge).integer();
+  }
+  return std::nullopt;
+}
+
 bool will_not_return(ir::Call call, const Summaries& summaries) {
   const Summary summary = summaries.likely_summary(call);
   for (std::size_t i = 0; i < call.operand_count(); ++i) {
     if (call.operand(i).is<ir::Caught>() && may_rethrow(call, i, summary)) return true;
-    const std::optional<std::int64_t> constant = call.operand(i).integer();
+    const bool is_checked = summary.has(Effect::kRequiresTrue, i) || summary.has(Effect::kRequiresFalse, i);
+    const std::optional<std::int64_t> constant = is_checked ? certain_integer(call.operand(i)) : std::nullopt;
     if (constant && summary.has(*constant == 0 ? Effect::kRequiresTrue : Effect::kRequiresFalse, i)) return true;
   }
   return summary.has(Behaviour::kNeverReturns);

@@ -3,6 +3,7 @@
 #include <jscan/analysis/ranges.hpp>
 #include <jscan/detector.hpp>
 
+#include "../control/assignments.hpp"
 #include "operands.hpp"
 
 namespace jscan::detectors {
@@ -13,6 +14,8 @@ constexpr RuleId kWithIntValue{"INT_BAD_COMPARISON_WITH_INT_VALUE"};
 constexpr RuleId kWithNonNegative{"INT_BAD_COMPARISON_WITH_NONNEGATIVE_VALUE"};
 constexpr RuleId kVacuousComparison{"INT_VACUOUS_COMPARISON"};
 constexpr RuleId kUselessByType{"UC_USELESS_CONDITION_TYPE"};
+
+constexpr Trait kSliceLength{"slice-length"};
 
 /// In `c >= 0 && c < 128` the idle half only spells out the bounds. So does the limit of a loop that leaves by a test
 /// for that very value.
@@ -37,6 +40,29 @@ bool may_be_tunable(ir::Branch branch, Context& context) {
     return side.integer() == 0 && count_names_in_scope(side, context.current_class()) != 0;
   };
   return branch.operands().any(is_named_zero);
+}
+
+/// An IDE writes `if (length >= 0) System.arraycopy(…, length)` for a loop that copies.
+bool guards_copy(ir::Branch branch, ir::Value length) {
+  return any_early_use(length.uses_of_equals(), [&](ir::Node use) {
+    const auto call = use.as<ir::Call>();
+    return call && call->has(kSliceLength, static_cast<int>(call->argument_count()) - 1) &&
+           use.block().dominator() == branch.block();
+  });
+}
+
+/// `int count = -1;`, and later `count == -1`, asks whether the variable has been set.
+bool asks_if_set(ir::Branch branch, const ConstantTest& test) {
+  const auto variable = test.value.variable();
+  return variable && branch.graph().nodes<ir::Store>().any([&](ir::Store store) {
+    return store.slot() == variable->slot && store.stored().integer() == test.constant && store.dominates(branch);
+  });
+}
+
+bool may_be_precaution(ir::Branch branch, const ConstantTest& test, ir::Value narrow, Context& context) {
+  const auto clamps = [&](ir::Edge edge) { return edge.to().in().only() && only_corrects(edge.to(), branch); };
+  return doubts_contract(branch, narrow) || may_be_tunable(branch, context) || guards_copy(branch, narrow) ||
+         branch.block().out().any(clamps) || (test.constant < 0 && asks_if_set(branch, test));
 }
 
 const RuleId* rule_for(const ConstantTest& test, ir::Value narrow) {
@@ -65,9 +91,8 @@ void check_decided_comparison(ir::Branch branch, Context& context) {
 
   const Report report = context.report(*rule, branch).with("value", narrow).with("constant", test->constant);
   if (rule == &kUselessByType) report.with("type", narrow.type());
-  const bool may_be_meant =
-      branch.is_in_assertion() || spells_out_bounds(branch, *test) ||
-      (rule == &kWithNonNegative && (doubts_contract(branch, narrow) || may_be_tunable(branch, context)));
+  const bool may_be_meant = branch.is_in_assertion() || spells_out_bounds(branch, *test) ||
+                            (rule == &kWithNonNegative && may_be_precaution(branch, *test, narrow, context));
   if (may_be_meant) report.confidence(Confidence::kLow);
 }
 

@@ -18,14 +18,16 @@ constexpr Trait kSpreadsWidely{"spreads-widely"};
 constexpr Trait kUnwraps{"unwraps-primitive"};
 
 /// Counts, keys and durations mostly lie close together, whatever their type. Dates and the sizes of files do not, and
-/// an order of all `Long`s has to cope with any.
+/// an order of all `Integer`s or `Long`s has to cope with any.
 bool spreads_widely(ir::Value value, const Facts& facts) {
+  // An `Integer` that only breaks a tie is mostly an index.
+  const bool breaks_tie = value.kind() == ir::Kind::kInt && value.graph().has<ir::Branch>();
+  if (value.is_result_of(kUnwraps) && value.operand(0).is<ir::Parameter>() && !breaks_tie) return true;
   if (value.kind() == ir::Kind::kInt) {
     // An identity hash, which any other class may have, is not negative on the common JVMs.
     const auto object = receiver_behind(value, "*#hashCode()");
     return object && object->type().is("java.lang.String");
   }
-  if (value.is_result_of(kUnwraps) && value.operand(0).is<ir::Parameter>()) return true;
   return std::ranges::any_of(origins_of(value, facts),
                              [](const Origin& origin) { return origin.value.is_result_of(kSpreadsWidely); });
 }

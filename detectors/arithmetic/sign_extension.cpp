@@ -63,12 +63,27 @@ bool holds_byte(ir::Value value, int depth = 4) {
          value.operands().any([&](ir::Value part) { return holds_byte(part, depth - 1); });
 }
 
-/// Raw data has any value. A table's entry, or a tag that is packed beside a wider number, is mostly small.
+/// An `int` that ends with byte 7 is mostly the version of a class file, which is far below 0x80.
+bool may_be_class_version(ir::Value element, ir::Value rest) {
+  constexpr int kMajorVersionAt = 7;
+  return element.operand(1).integer() == kMajorVersionAt && rest.kind() == ir::Kind::kInt;
+}
+
+/// Raw data has any value. A table's entry, a property, or a tag that is packed beside a wider number is mostly small.
 bool is_raw_data(ir::Value byte, ir::Value rest, const Facts& facts) {
-  if (byte.is<ir::ArrayLoad>()) return !is_from_table(byte);
+  if (byte.is<ir::ArrayLoad>()) return !is_from_table(byte) && !may_be_class_version(byte, rest);
   const auto call = byte.as<ir::Call>();
-  const bool is_read = call && (call->argument_count() != 0 || !facts.likely_summary(*call).has(Behaviour::kPure));
-  return is_read || holds_byte(rest);
+  if (!call) return holds_byte(rest);
+  return call->argument_count() != 0 || !facts.likely_summary(*call).has(Behaviour::kPure);
+}
+
+/// A test for a signature whose last byte is below 0x80 fails for a higher byte, as it should.
+bool only_matches_signature(ir::Node number) {
+  auto use = number.uses().only();
+  if (use && use->is<ir::And>()) use = use->uses().only();
+  const auto branch = use ? use->as<ir::Branch>() : std::nullopt;
+  const auto test = branch && branch->is_equality() ? constant_test(*branch) : std::nullopt;
+  return test && test->constant > 0xFF && (test->constant & 0x80) == 0;
 }
 
 void check_byte_assembly(ir::BinaryOf<ir::Operator::kOr, ir::Operator::kAdd> binary, Context& context) {
@@ -82,7 +97,8 @@ void check_byte_assembly(ir::BinaryOf<ir::Operator::kOr, ir::Operator::kAdd> bin
         context.report(binary.is<ir::Or>() ? kOrOfSignedByte : kAddOfSignedByte, binary).with("value", byte);
     // Any sum will do for a hash code.
     const bool is_hash = binary.is<ir::Add>() && context.method().matches("*#hashCode()");
-    if (is_hash || !is_raw_data(byte, binary.operand(1 - side), context.facts())) report.confidence(Confidence::kLow);
+    if (is_hash || only_matches_signature(binary) || !is_raw_data(byte, binary.operand(1 - side), context.facts()))
+      report.confidence(Confidence::kLow);
   }
 }
 

@@ -1,5 +1,6 @@
 // A remainder, an absolute value or an average that is taken to be non-negative, and is not.
 #include <algorithm>
+#include <bit>
 
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/ranges.hpp>
@@ -81,7 +82,11 @@ void check_signed_remainder(ir::Remainder remainder, Context& context) {
 
 /// In a name, a seed or a stored hash a minus sign does no harm.
 bool relies_on_sign(ir::Node use) {
-  const auto is_divided = [](ir::Node next) { return next.is<ir::Remainder>() || next.is<ir::Divide>(); };
+  const auto is_divided = [](ir::Node next) {
+    if (!next.is<ir::Remainder>()) return next.is<ir::Divide>();
+    // A power of two divides the most negative value, and leaves 0.
+    return !std::has_single_bit(static_cast<std::uint64_t>(next.operand(1).integer().value_or(0)));
+  };
   return is_divided(use) || use.is<ir::Return>() || (use.is<ir::Convert>() && use.uses().any(is_divided));
 }
 

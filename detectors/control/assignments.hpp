@@ -74,6 +74,22 @@ inline bool is_overwritten_increment(ir::Node assignment) {
   return old && assigned_value(*next).direct() == old->direct();
 }
 
+/// `if (width < 0) width = 0;` and `if (list == null) list = new …` are safety nets. Is `arm` such a one?
+inline bool only_corrects(ir::Block arm, ir::Branch test) {
+  const auto is_tested = [&](ir::Node assignment) {
+    const auto is_target = [&](ir::Value side) {
+      const auto store = assignment.as<ir::Store>();
+      return store ? is_read_from_slot(side, store->slot()) : is_same_field(assignment, side);
+    };
+    return test.operands().any([&](ir::Value side) {
+      return is_target(side) || (side.is<ir::Call>() && side.is_inline() && side.operands().any(is_target));
+    });
+  };
+  const auto assignment = arm.nodes<Assignment>().only();
+  return assignment && is_tested(*assignment) && sole_exit(arm) &&
+         (assigned_value(*assignment).is_constant() || test.null_tested());
+}
+
 /// The field that a local of this name hides, or null.
 inline const Field* hidden_field(const ir::Variable& variable, const Method& method) {
   const Field* field = variable.name.empty() ? nullptr : method.owner().find_field(variable.name);

@@ -224,6 +224,12 @@ bool loses_correction(ir::Store store, const Facts& facts) {
   return exit && !exit->to().in().only() && !store.block().nodes().any(does_more) && !advances_itself(store);
 }
 
+/// It was made in order to be thrown.
+bool loses_exception(ir::Store store) {
+  const ir::Value value = store.stored();
+  return value.is<ir::New>() && value.is_inline() && value.type().is_a("java.lang.Throwable");
+}
+
 bool may_be_on_purpose(ir::Store store, Context& context) {
   const std::string_view name = variable_of(store).name;
   // A compiler's own locals have no name. Nor has a variable that is declared last in its block.
@@ -236,7 +242,7 @@ bool may_be_on_purpose(ir::Store store, Context& context) {
 Confidence confidence_in(ir::Store store, Context& context) {
   const bool loses_something = is_overwritten_at_once(store, context) || loses_changed_copy(store) ||
                                loses_argument(store) || returns_operand_instead(store) ||
-                               loses_correction(store, context.facts());
+                               loses_correction(store, context.facts()) || loses_exception(store);
   return loses_something && !may_be_on_purpose(store, context) ? Confidence::kMedium : Confidence::kLow;
 }
 

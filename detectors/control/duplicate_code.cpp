@@ -1,6 +1,8 @@
 // Branches and cases that do the same.
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <utility>
 #include <vector>
 
 #include <jscan/analysis/named_constants.hpp>
@@ -142,21 +144,42 @@ bool may_use_two_names(const Arm& arm, const Class& type) {
   });
 }
 
+/// Arms that were left alike on purpose have comments that say how the cases differ. Without any, they follow the test
+/// and each other closely, with a line more for each brace that stands alone.
+bool has_room_for_comment(ir::Branch branch, const Arm& first, const Arm& second) {
+  const auto lines_of = [](const Arm& arm) {
+    std::pair span{std::numeric_limits<int>::max(), 0};
+    for (const ir::Node node : arm.nodes()) {
+      if (does_work(node)) span = {std::min<int>(span.first, node.line()), std::max<int>(span.second, node.line())};
+    }
+    return span;
+  };
+  const auto [start, end] = lines_of(first);
+  const auto [next_start, next_end] = lines_of(second);
+  if (end == 0 || next_end == 0) return false;
+  const int lead = start - branch.line();
+  return lead > 2 || next_start - end > (lead == 2 ? 4 : 3);
+}
+
 void check_branches(ir::Branch branch, Context& context) {
-  const ir::Block one = branch.when_true().to();
-  const ir::Block other = branch.when_false().to();
+  ir::Block one = branch.when_true().to();
+  ir::Block other = branch.when_false().to();
   if (one == other || (!one.in().only() && !other.in().only()) || !start_alike(one, other)) return;
   if (!is_entered_only_by_tests(one) || !is_entered_only_by_tests(other)) return;
+  if (other.offset() < one.offset()) std::swap(one, other);
   const Arm arm(one);
   const auto fingerprint = arm.fingerprint();
   if (!fingerprint || fingerprint != Arm(other).fingerprint()) return;
 
-  // An early exit or an `else if` may be there to list a case.
-  const bool is_doubtful =
-      continues_chain(branch) || may_use_two_names(arm, context.current_class()) ||
-      arm.nodes().any([](ir::Node node) { return node.is<ir::Return>() || node.is<ir::Throw>(); }) ||
-      (first_work(one) && only_picks_constant(arm) && !assigns_literal_text(arm, context.facts()));
-  const ir::Node place = first_work(one.offset() < other.offset() ? one : other).value_or(branch);
+  // An early exit or an `else if` may be there to list a case, but hardly a formula behind the method's only test.
+  const bool is_whole_formula = context.graph().nodes<ir::Branch>().only() && arm.nodes().any([](ir::Node node) {
+    return node.is<ir::Binary>() || node.is<ir::Concat>();
+  });
+  const bool leaves = arm.nodes().any([](ir::Node node) { return node.is<ir::Return>() || node.is<ir::Throw>(); });
+  const bool is_doubtful = continues_chain(branch) || has_room_for_comment(branch, arm, Arm(other)) ||
+                           may_use_two_names(arm, context.current_class()) || (leaves && !is_whole_formula) ||
+                           (first_work(one) && only_picks_constant(arm) && !assigns_literal_text(arm, context.facts()));
+  const ir::Node place = first_work(one).value_or(branch);
   context.report(kDuplicateBranches, place).confidence(is_doubtful ? Confidence::kLow : Confidence::kMedium);
 }
 

@@ -24,9 +24,11 @@ void check_overwritten_parameter(ir::Parameter parameter, Context& context) {
     // If the new value is read, the parameter serves as a spare local. `name = this.name` is the wrong way round.
     const FieldRef* source = store.stored().field();
     const bool is_reversed = source != nullptr && source->name() == variable.name;
+    const bool is_spare = context.graph().nodes<ir::Store>().any(
+        [&](ir::Store other) { return other.slot() == variable.slot && other.is_read(); });
     context.report(kOverwrittenParameter, store)
         .with("variable", variable)
-        .confidence(!store.is_read() || is_reversed ? Confidence::kMedium : Confidence::kLow);
+        .confidence(!is_spare || is_reversed ? Confidence::kMedium : Confidence::kLow);
     return;
   }
 }

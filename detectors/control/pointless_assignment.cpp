@@ -14,6 +14,21 @@ constexpr RuleId kLocalTwice{"SA_LOCAL_DOUBLE_ASSIGNMENT"};
 constexpr RuleId kFieldTwice{"SA_FIELD_DOUBLE_ASSIGNMENT"};
 constexpr RuleId kAssignmentAsCondition{"QBA_QUESTIONABLE_BOOLEAN_ASSIGNMENT"};
 
+/// The `case` or the `else` that needs no change may be written like the others, and a `catch` may need a statement.
+bool fills_idle_arm(ir::Node assignment) {
+  const ir::Block arm = assignment.block();
+  const auto has_sibling = [&](ir::Edge entry) {
+    return entry.condition() && entry.from().out().all([](ir::Edge edge) { return edge.to().in().only().has_value(); });
+  };
+  const auto is_other_work = [&](ir::Node node) {
+    return node != assignment && (node.is<ir::Call>() || node.is<ir::Return>() || node.is<ir::PutField>());
+  };
+  return arm.in().any([&](ir::Edge entry) {
+    return entry.kind() == ir::EdgeKind::kCase ||
+           ((entry.is_exception() || has_sibling(entry)) && !arm.nodes().any(is_other_work));
+  });
+}
+
 void check_local_to_itself(ir::Store store, Context& context) {
   if (!store.is_self_assignment()) return;
   const auto previous = previous_step(store);
@@ -23,11 +38,9 @@ void check_local_to_itself(ir::Store store, Context& context) {
   if (const Field* field = hidden_field(variable, context.method())) {
     context.report(kLocalInsteadOfField, store).with("variable", variable).with("field", *field);
   } else {
-    // The case that needs no change may be written like the others.
-    const bool is_case = store.block().in().any([](ir::Edge edge) { return edge.kind() == ir::EdgeKind::kCase; });
     context.report(kLocalToItself, store)
         .with("variable", variable)
-        .confidence(is_case ? Confidence::kLow : Confidence::kMedium);
+        .confidence(fills_idle_arm(store) ? Confidence::kLow : Confidence::kMedium);
   }
 }
 
@@ -38,7 +51,7 @@ void check_field_to_itself(ir::PutField write, Context& context) {
 
   const Report report = context.report(kFieldToItself, write).with("field", write.field());
   // Writing a volatile field publishes earlier writes, whatever the value.
-  if (is_volatile_read(read)) report.confidence(Confidence::kLow);
+  if (is_volatile_read(read) || fills_idle_arm(write)) report.confidence(Confidence::kLow);
 }
 
 void check_double_assignment(Assignment second, Context& context) {

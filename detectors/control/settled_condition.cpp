@@ -1,4 +1,5 @@
 // Conditions that an earlier test has already answered.
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -7,6 +8,7 @@
 #include <jscan/detector.hpp>
 
 #include "../arithmetic/operands.hpp"
+#include "assignments.hpp"
 #include "effects.hpp"
 #include "operation_key.hpp"
 #include "straight_line.hpp"
@@ -49,14 +51,35 @@ bool enters_first_arm(ir::Edge edge) {
   });
 }
 
+/// Is it an arm of `?:`?
+bool gives_operand(ir::Block arm) {
+  const auto exit = sole_exit(arm);
+  return exit && exit->to().nodes<ir::Phi>().any([](ir::Phi result) {
+    return std::ranges::any_of(result.direct_users(), [&](ir::Node use) {
+      return use.operands().any([&](ir::Value operand) { return operand.direct() == result && operand.is_inline(); });
+    });
+  });
+}
+
 /// Does the known answer cut off code that was meant to run? A test that always succeeds mostly spells out the last
-/// case, with a fallback after it. Not so if another case follows, or if it is nested in the test that decides it.
+/// case or makes sure once more, with a fallback after it. Not so if another case follows, or if it is the first thing
+/// that is done behind the test that decides it.
 bool cuts_off_case(ir::Edge impossible, ir::Node earlier, const Facts& facts) {
+  const ir::Branch test = *impossible.from().last()->as<ir::Branch>();
   const auto is_filler = [](ir::Edge edge) { return edge.to().in().only() && picks_constant(edge.to()); };
   if (!guards_real_code(impossible, facts) || impossible.from().out().any(is_filler)) return false;
-  const auto is_nested_in = [&](ir::Edge edge) { return enters_first_arm(edge) && edge.dominates(impossible.from()); };
+  const auto only_leaves = [](ir::Edge edge) {
+    return edge.to().nodes().size() == 1 && edge.to().last()->is<ir::Return>();
+  };
+  if ((only_leaves(impossible) && earlier.block().out().any(only_leaves)) || only_corrects(impossible.to(), test))
+    return false;
+  // A `?:` is pasted with its fallback wherever the value is needed. In a chain of them each arm is a case.
+  const auto is_choice = [](ir::Edge edge) { return gives_operand(edge.to()); };
+  if (is_choice(impossible) && !earlier.block().out().any(is_choice)) return false;
+  const auto is_nested_in = [&](ir::Edge edge) { return enters_first_arm(edge) && edge.to() == impossible.from(); };
   const std::optional<ir::Node> next = impossible.to().last();
-  return enters_first_arm(impossible) || (next && next->is<ir::Branch>() && !impossible.is_back()) ||
+  const bool is_followed = next && next->is<ir::Branch>() && !next->is_generated() && !impossible.is_back();
+  return enters_first_arm(impossible) || is_followed ||
          (earlier.is<ir::Branch>() && earlier.block().out().any(is_nested_in));
 }
 

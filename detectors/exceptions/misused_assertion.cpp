@@ -12,6 +12,7 @@ constexpr RuleId kAssigns{"ASE_ASSERTION_WITH_SIDE_EFFECT"};
 constexpr RuleId kCallsMutator{"ASE_ASSERTION_WITH_SIDE_EFFECT_METHOD"};
 constexpr Trait kChangesState{"changes-state"};
 constexpr Trait kFills{"only-fills"};
+constexpr Trait kEmpties{"only-empties"};
 constexpr int kDeepestOperand = 4;
 constexpr std::size_t kMostAccesses = 64;
 constexpr ir::Id kLargestHelper = 256;
@@ -118,16 +119,28 @@ bool is_mutator(const Method& helper, const Facts& facts) {
           !std::all_of(callers.begin(), callers.end(), [](ir::Node caller) { return caller.is_in_assertion(); }));
 }
 
-/// If only assertions change the object in a field, they may be keeping books that a test reads.
-bool is_changed_elsewhere(ir::Call call, const Facts& facts) {
+/// If only assertions change the object in a field, they may be keeping books that a test reads. Then they take out
+/// only what they have put in.
+bool may_keep_books(ir::Call call, const Facts& facts) {
   const FieldRef* field = call.is_static() ? nullptr : call.operand(0).field();
-  if (field == nullptr || field->target() == nullptr) return true;
+  if (field == nullptr || field->target() == nullptr) return false;
   const std::span<const ir::FieldAccess> accesses = facts.accesses(*field->target());
-  return accesses.size() > kMostAccesses || std::any_of(accesses.begin(), accesses.end(), [](ir::FieldAccess access) {
-           return !access.is_in_assertion() && access.uses().any([](ir::Use use) {
-             return use.is<ir::Call>() && use.as<ir::Call>()->has(kChangesState);
-           });
-         });
+  const auto has_call = [&](Trait trait, bool is_in_assertion) {
+    return std::ranges::any_of(accesses, [&](ir::FieldAccess access) {
+      return access.is_in_assertion() == is_in_assertion &&
+             access.uses().any([&](ir::Use use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(trait); });
+    });
+  };
+  return accesses.size() <= kMostAccesses && !has_call(kChangesState, false) &&
+         (!call.has(kEmpties) || has_call(kFills, true));
+}
+
+/// `assert !names.remove(name)` holds only if the call changes nothing.
+bool denies_change(ir::Call call) {
+  const auto use = call.has(kEmpties) || call.has(kFills) ? call.uses().only() : std::nullopt;
+  const auto test = use ? use->as<ir::Branch>() : std::nullopt;
+  const auto last = test && test->right().integer() == 0 ? test->when_different().to().last() : std::nullopt;
+  return last && last->is<ir::Throw>();
 }
 
 void check_call(ir::Call call, Context& context) {
@@ -136,7 +149,8 @@ void check_call(ir::Call call, Context& context) {
     const Report finding = context.report(kCallsMutator, call).with("callee", call.callee());
     // The message is built only when the assertion has failed.
     const bool is_in_message = call.block().last()->is<ir::Throw>();
-    if (is_in_message || !is_changed_elsewhere(call, context.facts())) finding.confidence(Confidence::kLow);
+    if (is_in_message || denies_change(call) || may_keep_books(call, context.facts()))
+      finding.confidence(Confidence::kLow);
   } else if (!call.has(kChangesState) && call.target() != nullptr && is_mutator(*call.target(), context.facts())) {
     context.report(kCallsMutator, call).with("callee", call.callee()).confidence(Confidence::kLow);
   }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <jscan/analysis/member_use.hpp>
 #include <jscan/detector.hpp>
 
@@ -11,6 +13,7 @@ constexpr RuleId kUselessObject{"UC_USELESS_OBJECT"};
 constexpr RuleId kUselessTemporary{"UC_USELESS_OBJECT_STACK"};
 constexpr RuleId kUselessMethod{"UC_USELESS_VOID_METHOD"};
 
+constexpr ClassName kText{"java.lang.CharSequence"};
 constexpr Trait kContainer{"container"};
 constexpr Trait kChanges{"changes"};
 constexpr Trait kUsesArgument{"changes-through-argument"};
@@ -72,6 +75,30 @@ struct GarbageCollection {
   bool is_forced;
 };
 
+/// A parser keeps what it reads, if only to say what it skips.
+bool is_filled_from_input(ir::Value object) {
+  const auto is_read = [](ir::Value part) {
+    if (part.is<ir::Convert>()) part = part.operand(0);
+    const Method* reader = part.is<ir::Call>() ? part.as<ir::Call>()->target() : nullptr;
+    return reader != nullptr &&
+           std::ranges::any_of(reader->exceptions(), [](const Type& type) { return type.is("java.io.IOException"); });
+  };
+  return object.uses().any([&](ir::Node use) { return use.operands().any(is_read); });
+}
+
+/// In a long method such an object is mostly left over from code that was switched off. It was meant to be used if it
+/// is what the method is about, if the method returns something else in its place, or if it replaces another object.
+bool was_meant_to_be_used(ir::Value object, ir::Store store) {
+  constexpr ir::Id kLargestShortMethod = 64;
+  if (is_filled_from_input(object)) return false;
+  const Type result = object.method().result();
+  const Class* wanted = result.resolved();
+  const Class* made = object.type().resolved();
+  const bool fits_result = result == object.type() || (result.is("java.lang.String") && object.type().is_a(kText)) ||
+                           (wanted != nullptr && made != nullptr && made->is_subtype_of(*wanted) == Answer::kYes);
+  return object.graph().node_count() <= kLargestShortMethod || fits_result || !variable_before(store).name.empty();
+}
+
 void check_object(ir::Node creation, Context& context) {
   const ir::Value object = creation.value();
   if (count_changes(object, object, 0) <= 0) return;
@@ -85,7 +112,8 @@ void check_object(ir::Node creation, Context& context) {
     if (const auto store = user.as<ir::Store>()) {
       if (is_woven(*store)) return;
       const Report report = context.report(kUselessObject, *store).with("variable", store->variable());
-      if (context.class_analysis<CompiledOutCode>().is_likely()) report.confidence(Confidence::kLow);
+      if (!was_meant_to_be_used(object, *store) || context.class_analysis<CompiledOutCode>().is_likely())
+        report.confidence(Confidence::kLow);
       return;
     }
   }

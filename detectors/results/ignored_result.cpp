@@ -21,6 +21,7 @@ constexpr Trait kResultUsuallyMatters{"result-usually-matters"};
 constexpr Trait kResultIsOptional{"result-is-optional"};
 constexpr Trait kMayServeAsCheck{"may-serve-as-check"};
 constexpr Trait kMayServeAsSignal{"may-serve-as-signal"};
+constexpr Trait kChanges{"changes"};
 constexpr Trait kGivesPermit{"gives-permit"};
 constexpr Trait kExpectsException{"expects-exception"};
 constexpr Trait kReportsStatus{"reports-status"};
@@ -163,6 +164,15 @@ bool may_serve_as_signal(ir::Call call) {
   return call.has(kMayServeAsSignal) && !call.graph().nodes<ir::Call>().any(gives_back);
 }
 
+// `out.append(name).toString();` has done its work on the caller's builder.
+bool ends_chain_on_parameter(ir::Call call) {
+  if (!call.has(kMayServeAsCheck) || call.is_static() || !call.operand(0).is<ir::Call>()) return false;
+  ir::Value link = call.operand(0);
+  while (link.is<ir::Call>() && link.is_inline() && link.as<ir::Call>()->has(kChanges, MethodTrait::kReceiver))
+    link = link.operand(0);
+  return link.is<ir::Parameter>();
+}
+
 // The constructor of an exception may mark its subject as failed.
 bool changes_own_argument(ir::Call creation, const Facts& facts) {
   const Summary summary = facts.summary(creation);
@@ -182,7 +192,8 @@ std::optional<Verdict> judge(ir::Call call, const Facts& facts) {
   const ResultContract contract = target != nullptr ? result_contract(*target, facts) : ResultContract::kNone;
   if (contract == ResultContract::kMayBeIgnored) return std::nullopt;
   if (const auto verdict = judge_by_model(call.callee())) {
-    const bool is_doubtful = may_serve_as_signal(call) || (call.has(kMayServeAsCheck) && may_be_null_check(call)) ||
+    const bool is_doubtful = may_serve_as_signal(call) || ends_chain_on_parameter(call) ||
+                             (call.has(kMayServeAsCheck) && may_be_null_check(call)) ||
                              (target != nullptr && may_work_without_result(*target, facts));
     return is_doubtful ? Verdict{verdict->rule, Confidence::kLow} : verdict;
   }

@@ -16,6 +16,8 @@ constexpr Trait kMayCut{"may-cut-stream"};
 constexpr Trait kDrains{"drains-stream"};
 constexpr Trait kEndless{"returns-endless-stream"};
 constexpr Trait kHoldsFile{"returns-stream-of-open-file"};
+constexpr Trait kClosesWhenDrained{"closes-files-when-drained"};
+constexpr Trait kVisitsAll{"visits-whole-stream"};
 constexpr int kLongestPipeline = 64;
 
 bool consumes(ir::Node node, ir::Node stream) {
@@ -66,12 +68,19 @@ void check_drain(ir::Call call, Context& context) {
 // Closing any stage closes the file, and whoever is given a stage may do that.
 void check_closed(ir::Call opening, Context& context) {
   ir::Call stage = opening;
+  bool is_drained = false;
+  bool is_cut = false;
   for (int length = 0; length < kLongestPipeline; ++length) {
     const auto use = stage.uses().only();
     const auto next = use ? use->as<ir::Call>() : std::nullopt;
     if (!next || next->is_static() || next->operand(0) != stage) return;
+    is_cut = is_cut || next->has(kMayCut);
+    is_drained = is_drained || (!is_cut && (next->has(kDrains) || next->has(kVisitsAll)));
     if (next->has(kEnd)) {
-      context.report(kNeverClosed, opening).with("callee", opening.callee());
+      // A walk closes each directory as it leaves it, so only an exception can leave one open.
+      context.report(kNeverClosed, opening)
+          .with("callee", opening.callee())
+          .confidence(is_drained && opening.has(kClosesWhenDrained) ? Confidence::kLow : Confidence::kMedium);
       return;
     }
     if (!next->has(kStep) && !next->has(kSetting)) return;

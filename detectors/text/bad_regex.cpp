@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/regex_syntax.hpp>
 #include <jscan/detector.hpp>
@@ -36,6 +38,17 @@ bool is_chosen_by_platform(ir::Call call) {
   return false;
 }
 
+// Android has another engine, which knows other names.
+bool depends_on_runtime(ir::Call call) {
+  return std::ranges::any_of(ir::guards(call.block()), [](ir::Edge guard) {
+    const auto condition = guard.condition();
+    return condition && condition->left.is<ir::Call>() && condition->left.operands().any([](ir::Value operand) {
+      const auto lookup = producer(operand, kSystemProperty);
+      return lookup && lookup->argument(0).string().value_or("").starts_with("java.");
+    });
+  });
+}
+
 // `password.replaceAll(".", "*")` means every character.
 bool masks_text(ir::Call call) {
   const auto replacement = call.argument_count() == 2 ? call.argument(1).string() : std::nullopt;
@@ -69,7 +82,8 @@ void check_regex(ir::Call call, Context& context) {
     if (passed.call != call && call.has_handlers()) return;
     const std::string_view error = parse_regex(passed.text).error;
     if (error.empty() || is_expected_to_fail(passed.call, context.facts())) continue;
-    context.report(kBadSyntax, passed.call).with("regex", passed.value).with("error", error);
+    const Report report = context.report(kBadSyntax, passed.call).with("regex", passed.value).with("error", error);
+    if (depends_on_runtime(passed.call)) report.confidence(Confidence::kLow);
   }
 }
 

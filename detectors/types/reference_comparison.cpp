@@ -151,16 +151,37 @@ bool may_be_shared(const Origin& origin) {
          (call && call->argument_count() == 0 && call->callee().owner().origin() != Class::Origin::kJdk);
 }
 
+/// Is it a fast path, before a helper that compares with the same literal by text?
+bool has_slow_path(ir::Value literal) {
+  const auto compares_text = [&](ir::Call call) {
+    return call.has(kTestsOperandsEqual) &&
+           call.operands().any([&](ir::Value operand) { return operand.string() == literal.string(); });
+  };
+  return literal.graph().nodes<ir::Call>().any([&](ir::Call call) {
+    const Method* helper = call.target();
+    return helper != nullptr && &helper->owner() == &literal.method().owner() && helper->body() != nullptr &&
+           helper->body()->nodes<ir::Call>().any(compares_text);
+  });
+}
+
+/// A library fills its fields out of sight, and mostly starts them off with the empty literal.
+bool may_be_library_default(ir::Value literal, ir::Value value) {
+  const FieldRef* field = literal.string()->empty() ? value.field() : nullptr;
+  return field != nullptr && !field->owner().is_input() && field->owner().origin() != Class::Origin::kJdk;
+}
+
 /// May `other` be the very object that `literal` is, by a convention of the code?
 bool may_be_that_literal(ir::Value literal, ir::Value other, Context& context) {
   if (may_be_marker(literal, other, context) || works_with_symbols(literal, other, context)) return true;
+  if (may_be_library_default(literal, other) || has_slow_path(literal)) return true;
   const auto stores_it = [&](ir::ArrayStore store) { return store.operand(2).string() == literal.string(); };
   if (other.is<ir::ArrayLoad>() && context.graph().nodes<ir::ArrayStore>().any(stores_it)) return true;
   // The callers of an exported method are not all there to see.
   if (other.is<ir::Parameter>() && other.method().is_exported()) return false;
   const std::vector<Origin> origins = origins_of(other, context.facts());
   const auto is_that = [&](const Origin& origin) {
-    return origin.value.string() == literal.string() || origin.value.is_result_of(kUsuallyInterned);
+    return origin.value.string() == literal.string() || origin.value.is_result_of(kUsuallyInterned) ||
+           may_be_library_default(literal, origin.value);
   };
   if (std::ranges::any_of(origins, is_that)) return true;
   // A field may be set by callers that are not seen.

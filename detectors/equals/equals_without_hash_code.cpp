@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include <jscan/analysis/equals_method.hpp>
 #include <jscan/detector.hpp>
@@ -90,16 +91,36 @@ void check_lone_hash_code(const Method& hash_code, Context& context) {
       .with("inherited", *equals);
 }
 
+/// The nearest named class that takes both methods from `base` as they are. Null if it is not found soon.
+const Class* first_heir(const Class& base, const Facts& facts) {
+  constexpr std::size_t kMostClasses = 64;
+  std::vector<const Class*> bases{&base};
+  std::size_t seen = 0;
+  for (std::size_t next = 0; next < bases.size(); ++next) {
+    for (const Class* below : facts.subtypes(*bases[next])) {
+      if (++seen > kMostClasses) return nullptr;
+      if (below->is_anonymous() || own_equals(*below) != nullptr || !is_from_object(effective_hash_code(*below)))
+        continue;
+      if (!below->is_abstract()) return below;
+      bases.push_back(below);
+    }
+  }
+  return nullptr;
+}
+
 void check_heir_of_lone_equals(const Class& type, Context& context) {
   // Where a concrete class declares the `equals`, the finding is there.
   if (type.is_abstract() || own_equals(type) != nullptr) return;
   const Method* equals = inherited_equals(type);
   if (equals == nullptr || !equals->owner().is_abstract() || !is_unhashable(type)) return;
 
+  // One `hashCode` in the base class mends all of its heirs, so one of them speaks for the rest.
+  const Class* first = first_heir(equals->owner(), context.facts());
+  const bool is_repeat = first != nullptr && first != &type;
   context.report(kInheritsEqualsUseHashCode, type)
       .with("class", type)
       .with("inherited", *equals)
-      .confidence(type.is_anonymous() ? Confidence::kLow : Confidence::kMedium);
+      .confidence(type.is_anonymous() || is_repeat || is_matcher(*equals) ? Confidence::kLow : Confidence::kMedium);
 }
 
 }  // namespace

@@ -25,13 +25,18 @@ bool introduces_overload(const Method& method, const Facts& facts) {
   return !method.is_static() && !method.is_private() && facts.overridden(method).empty();
 }
 
-/// A class may well keep its `equals` and offer a second comparison under that name.
-bool does_harm(const Method& overload, const Method& inherited, const Facts& facts) {
-  // Whoever meant to override `equals` gave it that form, and made it differ from `Object`'s.
-  if (!overload.is_public() || !overload.exceptions().empty()) return false;
-  if (is_from_object(&inherited) && overload.body() != nullptr && only_narrows_inherited(*overload.body()))
-    return false;
-  return overload.owner().method("hashCode", "()I") != nullptr || !is_made_but_never_compared(overload.owner(), facts);
+/// Whoever meant to override `equals` could have, gave the method that form, and made it differ from `Object`'s.
+bool looks_like_override(const Method& overload, const Method& inherited) {
+  const bool is_identity =
+      is_from_object(&inherited) && overload.body() != nullptr && only_narrows_inherited(*overload.body());
+  return !inherited.is_final() && overload.exceptions().empty() && !is_identity;
+}
+
+/// A class may well offer a second comparison under that name, or leave `equals(Object)` to its subclasses.
+bool needs_override(const Class& type, const Facts& facts) {
+  const auto overrides = [](const Class* below) { return own_equals(*below) != nullptr; };
+  if (std::ranges::any_of(facts.subtypes(type), overrides)) return false;
+  return type.method("hashCode", "()I") != nullptr || !is_made_but_never_compared(type, facts);
 }
 
 void check_equals_overload(const Method& overload, Context& context) {
@@ -54,7 +59,8 @@ void check_equals_overload(const Method& overload, Context& context) {
     report(kAbstractSelfEquals);
   } else if (!type.is_interface() && !inherited->is_abstract()) {
     const Report finding = report(is_from_object(inherited) ? kSelfUseObject : kSelfNoObject);
-    if (!does_harm(overload, *inherited, context.facts())) finding.confidence(Confidence::kLow);
+    if (!looks_like_override(overload, *inherited) || !needs_override(type, context.facts()))
+      finding.confidence(Confidence::kLow);
   }
 }
 

@@ -16,11 +16,11 @@ bool may_be_called(const Method& method, const Facts& facts) {
          facts.may_be_used_unseen(method);
 }
 
-/// Is the object given to a method, or put in an array?
+/// Is the object given to a method?
 bool is_handed_over(const Class& type, const Facts& facts) {
   const auto hands_over = [](ir::Node use) {
     const auto call = use.as<ir::Call>();
-    return use.is<ir::ArrayStore>() || (call && !call->callee().owner().is_anonymous());
+    return call && !call->callee().owner().is_anonymous();
   };
   return std::ranges::any_of(type.methods(), [&](const Method& method) {
     return method.is_constructor() && std::ranges::any_of(facts.callers(method), [&](ir::Node site) {

@@ -45,6 +45,17 @@ bool only_groups_constants(const Class& type) {
          type.superclass() != nullptr && type.superclass()->is("java.lang.Object");
 }
 
+/// Is adding the keyword all there is to do, and worth doing?
+bool is_plain_omission(const Class& type, const Class& outer) {
+  // It would have to declare the outer class's type parameters, or to leave an outer class that is inner itself.
+  if (outer.signature().starts_with('<') || outer.is_inner() || outer.is_local()) return false;
+  // The compiler copies a constant of the outer instance to its uses, which leaves no trace of them.
+  const auto is_inlined = [](const Field& field) { return !field.is_static() && field.constant_index() != 0; };
+  // A deprecated class is kept for its old callers, whose calls of its constructors would break.
+  return std::ranges::none_of(outer.fields(), is_inlined) && !type.attribute("Deprecated") &&
+         !only_groups_constants(type);
+}
+
 void check_class(const Class& type, Context& context) {
   // A framework may demand an inner class, as JUnit does for `@Nested`.
   if (!type.is_inner() || type.outer() == nullptr || has_framework_annotation(type)) return;
@@ -64,16 +75,10 @@ void check_class(const Class& type, Context& context) {
   } else if (need == Need::kWhileConstructing) {
     context.report(kNeedsThis, type).with("class", type).with("outer", outer);
   } else {
-    // It would have to declare the outer class's type parameters, or to leave an outer class that is inner itself.
-    const bool takes_more = outer.signature().starts_with('<') || outer.is_inner() || outer.is_local();
-    // The compiler copies a constant of the outer instance to its uses, which leaves no trace of them.
-    const bool may_use_constant = std::ranges::any_of(
-        outer.fields(), [](const Field& field) { return !field.is_static() && field.constant_index() != 0; });
     context.report(kShouldBeStatic, type)
         .with("class", type)
         .with("outer", outer)
-        .confidence(takes_more || may_use_constant || only_groups_constants(type) ? Confidence::kLow
-                                                                                  : Confidence::kMedium);
+        .confidence(is_plain_omission(type, outer) ? Confidence::kMedium : Confidence::kLow);
   }
 }
 

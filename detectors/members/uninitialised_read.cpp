@@ -34,15 +34,25 @@ ir::Id first_escape(const ir::Graph& constructor, const Facts& facts) {
 }
 
 /// `count++`, `flags |= X` and `head = link(head)` start from the default value on purpose.
-bool is_update(ir::FieldAccess access) {
-  const auto write = access.as<ir::PutField>();
-  if (!write) return false;
-  ir::Value step = write->stored();
+bool is_update(ir::PutField write) {
+  ir::Value step = write.stored();
   for (int length = 0; length < kLongestChain; ++length, step = step.operand(0)) {
-    if (step.operands().any([&](ir::Value operand) { return operand.field() == &write->field(); })) return true;
+    if (step.operands().any([&](ir::Value operand) { return operand.field() == &write.field(); })) return true;
     if (!step.is<ir::Binary>() && !step.is<ir::Convert>()) break;
   }
   return false;
+}
+
+/// Was the read meant to get what `write` stores? Not if that is the default again, or if the code uses both the old
+/// value and the new, as in `announce(size, newSize)`.
+bool comes_too_late(ir::PutField write, ir::FieldAccess read) {
+  const ir::Value stored = write.stored();
+  const auto takes_new_value = [&](ir::Node use) {
+    // Not as the receiver: that may be an object that is being made for the field.
+    return use.is<ir::Call>() && use.operand(0) != stored &&
+           use.operands().any([&](ir::Value operand) { return operand == stored; });
+  };
+  return !stored.is_null() && stored.integer() != 0 && !is_update(write) && !read.uses().any(takes_new_value);
 }
 
 /// `if (name == null) throw …` was meant for a parameter.
@@ -102,7 +112,7 @@ void check_reads_in_constructors(const Field& field, Context& context) {
 
     const auto later = std::find_if(accesses.begin(), accesses.end(), [](ir::FieldAccess at) { return at.is_write(); });
     const bool is_tested = read->kind() == ir::Kind::kReference && is_tested_for_null(read->value(), facts);
-    const bool is_set_too_late = later != accesses.end() && !is_update(*later);
+    const bool is_set_too_late = later != accesses.end() && comes_too_late(*later->as<ir::PutField>(), *read);
     const bool is_mistake = (is_set_too_late && !is_tested) || first_dereference(read->value()) || is_validated(*read);
     const Report report = context.report(kUninitialisedRead, *read).with("field", field);
     report.confidence(is_mistake ? Confidence::kMedium : Confidence::kLow);

@@ -21,8 +21,9 @@ constexpr std::size_t kMostMethods = 4000;
 // Does the code count on the look-up? Nothing that the scan sees catches its failure or tests the release first.
 bool is_taken_for_granted(ir::Call call, const Facts& facts) {
   const Method& method = call.method();
-  return !call.has_handlers() && ir::guards(call.block(), 1).empty() && facts.callers(method).empty() &&
-         facts.overridden(method).empty();
+  const bool is_reached =
+      method.is_static_initialiser() || !facts.callers(method).empty() || !facts.overridden(method).empty();
+  return !is_reached && !call.has_handlers() && ir::guards(call.block(), 1).empty();
 }
 
 // Code asks for the members of other people's classes to learn which release it runs with.

@@ -40,7 +40,7 @@ void check_to_array(ir::Cast cast, ir::Call source, Context& context) {
 
   // On Java 8 a list from `Arrays.asList` keeps its array's type, as may a collection of the program's own.
   const bool is_own = source.target() != nullptr && source.target()->is_input();
-  if (is_own || source.is_on_this() || source.operand(0).is_result_of(kAsList)) finding.confidence(Confidence::kLow);
+  if (is_own || source.operand(0).is_result_of(kAsList)) finding.confidence(Confidence::kLow);
 }
 
 /// `Arrays.asList` returns a class of its own, which only shares its name with `java.util.ArrayList`.

@@ -8,6 +8,12 @@
 namespace jscan {
 namespace {
 
+/// A class that had the interface forced on it refuses in any one of the methods that a stream calls.
+bool refuses_streams(const Method& method) {
+  constexpr MethodPattern kHooks{"*#writeObject|readObject|writeExternal|readExternal(*)"};
+  return method.matches(kHooks) && method.descriptor().starts_with("(Ljava/io/Object") && only_throws(method);
+}
+
 /// Judges a type that is not serializable itself by the first few dozen of its subtypes among the inputs.
 Writable writable_by_subtypes(const Class& type, const Facts& facts) {
   std::array<const Class*, 48> queue{&type};
@@ -53,9 +59,8 @@ const Method* write_object_of(const Class& type) {
 }
 
 bool is_written_itself(const Class& type) {
-  if (!is_serializable_class(type) || is_substituted_by(type, "writeReplace")) return false;
-  const Method* write_object = write_object_of(type);
-  return write_object == nullptr || !only_throws(*write_object);
+  return is_serializable_class(type) && !is_substituted_by(type, "writeReplace") &&
+         std::ranges::none_of(type.methods(), refuses_streams);
 }
 
 bool writes_fields_by_default(const Class& type) {

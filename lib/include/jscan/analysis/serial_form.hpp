@@ -21,7 +21,7 @@ bool means_to_be_serializable(const Class& type);
 bool is_substituted_by(const Class& type, std::string_view hook);
 /// The `writeObject` that a stream calls for this class's part of an object, or null.
 const Method* write_object_of(const Class& type);
-/// Can an object of this very class end up in a stream?
+/// Can an object of this very class go through a stream and come back?
 bool is_written_itself(const Class& type);
 /// Are the fields that it declares written as they stand?
 bool writes_fields_by_default(const Class& type);

@@ -148,8 +148,9 @@ bool is_buffer_used(ir::Call read) {
 /// Is the buffer made for a read that throws the data away?
 bool is_only_drained(ir::Call read) {
   const auto buffer = read.argument(0).as<ir::NewArray>();
-  return buffer && buffer->length().is_constant() && read.has_handlers() &&
-         buffer->uses().all([&](ir::Node use) { return use == read || use.is<ir::Store>(); });
+  return buffer && buffer->length().is_constant() && read.has_handlers() && buffer->uses().all([&](ir::Node use) {
+    return use == read || use.is<ir::Store>() || use.is<ir::ArrayLength>();
+  });
 }
 
 /// An array that is filled once, or cleared for each round, holds only zeros beyond the count.

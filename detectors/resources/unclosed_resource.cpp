@@ -25,25 +25,22 @@ std::string_view explain_exit(const Leak& leak) {
   return "an exception leaves the method here with it still open";
 }
 
-// Derby is shut down by asking for a connection, which throws. So does what a test passes to `assertThrows`.
-bool is_opened_to_throw(const Leak& leak) {
-  return leak.resource.uses().all([&](ir::Node use) { return use == leak.opening; }) &&
-         ((leak.kind == ResourceKind::kDatabase && leak.opening.has_handlers()) ||
-          leak.opening.method().is_lambda_body());
+// It is opened for the effect alone. Derby is shut down by asking for a connection, which throws, as does what a test
+// passes to `assertThrows`. A file that is opened to be locked stays open for as long as the lock is meant to last.
+bool is_opened_for_effect(const Leak& leak, const ResourceUses& uses) {
+  if (leak.resource.uses().all([&](ir::Node use) { return use == leak.opening; }))
+    return (leak.kind == ResourceKind::kDatabase && leak.opening.has_handlers()) ||
+           leak.opening.method().is_lambda_body();
+  const auto locks = [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kLocksFile); };
+  return uses.closings.empty() && uses.handovers.empty() &&
+         std::any_of(uses.holders.begin(), uses.holders.end(),
+                     [&](ir::Value holder) { return holder.uses().any(locks); });
 }
 
 // What a method does to a resource before it hands it on is mostly to set it up or check it, which seldom fails.
 // A `throw` of its own shows that the author expects it to.
 bool fails_in_set_up(const Leak& leak, const ResourceUses& uses) {
-  return leak.path == Leak::Path::kException && uses.closings.empty() && !is_own_throw(leak.exit, leak.opening);
-}
-
-// A file that is only opened to be locked stays open for as long as the lock is meant to last.
-bool is_kept_for_lock(const ResourceUses& uses) {
-  const auto locks = [](ir::Node use) { return use.is<ir::Call>() && use.as<ir::Call>()->has(kLocksFile); };
-  return uses.closings.empty() && uses.handovers.empty() &&
-         std::any_of(uses.holders.begin(), uses.holders.end(),
-                     [&](ir::Value holder) { return holder.uses().any(locks); });
+  return uses.closings.empty() && !is_own_throw(leak.exit, leak.opening);
 }
 
 /// Has the author written a test that decides whether it is released, or whether a round of a loop opens one?
@@ -80,30 +77,30 @@ bool is_closed_with_owner(const Leak& leak, const Facts& facts) {
          });
 }
 
-/// Does the method go on for ever once it has opened the resource, as a server does?
-bool never_returns_after(ir::Node opening) {
-  const std::vector<bool> is_later = ir::reachable_from(opening.block());
-  const ir::Graph& graph = opening.graph();
-  return !opening.block().loop() &&
-         graph.blocks().any([&](ir::Block block) { return block.is_loop_head() && is_later[block.id()]; }) &&
+/// Is it only lost when the process ends: by an exception in `main`, or in a method that goes on for ever?
+bool ends_with_process(const Leak& leak) {
+  if (leak.opening.block().loop()) return false;
+  if (is_main(leak.opening.method()) && leak.path != Leak::Path::kNormal) return true;
+  const std::vector<bool> is_later = ir::reachable_from(leak.opening.block());
+  const ir::Graph& graph = leak.opening.graph();
+  return graph.blocks().any([&](ir::Block block) { return block.is_loop_head() && is_later[block.id()]; }) &&
          !graph.nodes<ir::Return>().any([&](ir::Return exit) { return is_later[exit.block().id()]; });
 }
 
 bool is_doubtful(const Leak& leak, const Context& context) {
-  // An exception in `main` ends the process, and the system then takes back all that it held.
-  if (is_main(context.method()) && leak.path != Leak::Path::kNormal && !leak.opening.block().loop()) return true;
-  if (leak.path == Leak::Path::kUnlikelyException || is_opened_to_throw(leak)) return true;
-  if (never_returns_after(leak.opening) || is_closed_with_owner(leak, context.facts())) return true;
+  const Facts& facts = context.facts();
+  if (leak.path == Leak::Path::kUnlikelyException || ends_with_process(leak) || is_closed_with_owner(leak, facts))
+    return true;
   const auto opening = leak.opening.as<ir::Call>();
-  if (opening && context.facts().get<Openers>().is_guess(*opening)) return true;
-  const ResourceUses uses(leak.resource, context.facts());
+  if (opening && facts.get<Openers>().is_guess(*opening)) return true;
+  const ResourceUses uses(leak.resource, facts);
   const bool has_rule_of_its_own =
       leak.resource.is_result_of(kHoldsFile) && context.is_selected(kFilesStream) && uses.closings.empty();
-  return has_rule_of_its_own || is_kept_for_lock(uses) || fails_in_set_up(leak, uses) ||
-         (leak.path == Leak::Path::kNormal && is_left_to_condition(leak, uses));
+  if (has_rule_of_its_own || is_opened_for_effect(leak, uses)) return true;
+  return leak.path == Leak::Path::kNormal ? is_left_to_condition(leak, uses) : fails_in_set_up(leak, uses);
 }
 
-// What a method of the program returns may be read from memory, or come from a cache that closes it.
+// A statement that outlives the method keeps its result set open until its next query.
 bool is_query_of_given_statement(const Leak& leak) {
   if (leak.kind != ResourceKind::kCursor || !leak.resource.is_result_of(kClosedWithReceiver)) return false;
   const ir::Value statement = leak.opening.operand(0);

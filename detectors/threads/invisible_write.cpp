@@ -18,6 +18,17 @@ bool is_idle(ir::Node node) {
   return node.is<ir::View<Op::kConstant, Op::kBranch, Op::kGoto, Op::kBinary, Op::kConvert, Op::kCaught>>();
 }
 
+// A loop with a branch for each state, in a method that moves on to the next, is idle only for a state that it never
+// has.
+bool dispatches_on_state(ir::GetField read) {
+  const auto same_field = [&](ir::FieldAccess other) { return other.target() == read.target(); };
+  const auto accesses = read.graph().nodes<ir::FieldAccess>();
+  return accesses.any([&](ir::FieldAccess other) { return same_field(other) && other.is_write(); }) &&
+         accesses.any([&](ir::FieldAccess other) {
+           return same_field(other) && other.id() != read.id() && other.block().is_in_loop(*read.block().loop());
+         });
+}
+
 void check_loops(const ir::Graph& graph, Context& context) {
   if (!graph.has<ir::GetField>() || !graph.has<ir::Branch>()) return;
   if (!graph.blocks().any([](ir::Block block) { return block.is_loop_head() && block.nodes().all(is_idle); })) return;
@@ -31,7 +42,9 @@ void check_loops(const ir::Graph& graph, Context& context) {
     const auto loop = read.block().loop();
     if (!loop || is_done[loop->id()] || read.target()->is_final()) continue;
     if (!read.uses().any([](ir::Node use) { return use.is<ir::Branch>() || use.is<ir::Binary>(); })) continue;
-    context.report(kSpin, read).with("field", read.field());
+    context.report(kSpin, read)
+        .with("field", read.field())
+        .confidence(dispatches_on_state(read) ? Confidence::kLow : Confidence::kMedium);
     is_done[loop->id()] = true;
   }
 }

@@ -44,6 +44,25 @@ struct UserInterface {
   bool holds;
 };
 
+/// Is it likely that only one thread at a time runs `method`: as `main`, in a user interface, or under a caller's lock?
+inline bool may_run_alone(const Method& method, Context& context) {
+  return is_main(method) || context.class_analysis<UserInterface>().holds || has_locked_caller(method, context);
+}
+
+/// The value that `guard` shows to be null, false or zero.
+inline std::optional<ir::Value> found_unset(ir::Edge guard) {
+  const auto condition = guard.condition();
+  if (!condition || condition->relation != ir::Relation::kEqual) return std::nullopt;
+  return condition->right.is_null() || condition->right.integer() == 0 ? std::optional(condition->left) : std::nullopt;
+}
+
+/// Is it a primitive, or the box of a number?
+inline bool holds_number(const Field& field) {
+  constexpr Trait kCachedBox{"cached-box"};
+  return field.descriptor().size() == 1 ||
+         (field.descriptor().starts_with("Ljava/lang/") && field.type().has(kCachedBox));
+}
+
 /// Fills `{name}` with a lock of `method`.
 inline Report with_lock(Report report, std::string_view name, const Lock& lock, const Method& method) {
   if (lock.field() != nullptr && !lock.field()->is_synthetic()) return report.with(name, *lock.field());

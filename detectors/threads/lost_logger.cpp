@@ -54,7 +54,7 @@ void check_call(ir::Call call, Context& context) {
     if (use.is<ir::Branch>()) continue;
     const auto other = use.as<ir::Call>();
     if (!other || other->is_static() || !other->matches(kLoggerMethod) || other->callee().name() == "setParent") return;
-    if (!change && other->has(kConfigures)) change = use;
+    if (!change && other->has(kConfigures) && !other->argument(0).is_null()) change = use;
   }
   if (change && !context.class_analysis<KeptLoggers>().may_include(name)) {
     context.report(kLostLogger, call).note(*change, "this setting goes with it");

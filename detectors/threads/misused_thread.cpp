@@ -1,15 +1,11 @@
-#include <algorithm>
-
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/discarded_receiver.hpp>
-#include <jscan/analysis/sharing.hpp>
 #include <jscan/detector.hpp>
 
 namespace jscan::detectors {
 namespace {
 
 constexpr RuleId kInvokeRun{"RU_INVOKE_RUN"};
-constexpr RuleId kStartInConstructor{"SC_START_IN_CTOR"};
 constexpr RuleId kUselessThread{"DM_USELESS_THREAD"};
 constexpr RuleId kThreadAsRunnable{"DMI_THREAD_PASSED_WHERE_RUNNABLE_EXPECTED"};
 constexpr RuleId kOnCurrentThread{"STI_INTERRUPTED_ON_CURRENTTHREAD"};
@@ -29,12 +25,15 @@ void check_run(ir::Call call, Context& context) {
   // A class of the program's own may be meant to work both ways.
   const ir::Value thread = call.operand(0);
   const auto may_start = [&](ir::Call other) {
+    if (other.has(kStart) && !thread.type().is(kThread) && other.operand(0).type() == thread.type() &&
+        other.dominates(call))
+      return true;
     for (std::size_t i = 0; i < other.operand_count(); ++i) {
       if ((i != 0 || other.is_static() || other.has(kStart)) && is_same_place(other.operand(i), thread)) return true;
     }
     return false;
   };
-  // Code that also starts it, or hands it on, has chosen between the two.
+  // Code that also starts it or has just started its like, or that hands it on, has chosen between the two.
   const bool has_chosen = call.graph().nodes<ir::Call>().any(may_start);
   // A thread out of a container is mostly a hook or a task that is meant to be run in turn.
   const bool is_plain = thread.type().is(kThread) && (thread.is<ir::Parameter>() || thread.field() != nullptr);
@@ -43,38 +42,6 @@ void check_run(ir::Call call, Context& context) {
   context.report(kInvokeRun, call)
       .with("thread", thread)
       .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
-}
-
-/// Was `value` made from `this`, in this constructor?
-bool holds_this(ir::Value value, const Facts& facts, int depth) {
-  if (value.is_this()) return true;
-  if (depth == 0 || value.kind() != ir::Kind::kReference) return false;
-  const std::vector<ir::Value> made = origins(value, facts);
-  return std::any_of(made.begin(), made.end(), [&](ir::Value origin) {
-    if (&origin.method() != &value.method() || origin.is<ir::GetField>()) return false;
-    const std::optional<ir::Call> call = origin.call();
-    return origin.is_this() || (call ? call->operands() : origin.operands()).any([&](ir::Value operand) {
-      if (operand.is_this() && call && !call->is_constructor())
-        return facts.likely_summary(*call).may(Effect::kKeeps, 0) || !call->is_on_this();
-      return operand.id() != origin.id() && holds_this(operand, facts, depth - 1);
-    });
-  });
-}
-
-void check_start(ir::Call call, Context& context) {
-  const Method& method = context.method();
-  const Class& owner = method.owner();
-  if (!method.is_constructor() || call.is_static() || owner.is_final() || owner.is_anonymous()) return;
-  const bool has_subclass = !context.facts().subtypes(owner).empty();
-  if (!has_subclass && (method.is_private() || !owner.is_exported())) return;
-
-  constexpr int kDeepestTask = 3;
-  const bool has_this = holds_this(call.operand(0), context.facts(), kDeepestTask);
-  // A thread that was never given the object cannot see it half built, but a plain one runs a task that may know it.
-  if (!has_this && !(owner.is_exported() && call.operand(0).type().is(kThread))) return;
-  context.report(kStartInConstructor, call)
-      .with("class", owner)
-      .confidence(has_subclass && has_this ? Confidence::kHigh : Confidence::kLow);
 }
 
 void check_new_thread(ir::Call call, Context& context) {
@@ -112,7 +79,6 @@ void check_interrupted(ir::Call call, Context& context) {
 
 void register_misused_thread(Registry& registry) {
   registry.detector({kInvokeRun}).on(kRun, check_run);
-  registry.detector({kStartInConstructor}).on(kStart, check_start);
   registry.detector({kUselessThread}).on(kNewThread, check_new_thread);
   registry.detector({kThreadAsRunnable}).on(check_arguments);
   registry.detector({kOnCurrentThread, kOnOtherThread}).on(kInterrupted, check_interrupted);

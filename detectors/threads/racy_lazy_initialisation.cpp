@@ -23,11 +23,9 @@ struct Tests {
 
   Tests(ir::PutField write, const Locks& locks) {
     for (const ir::Edge guard : ir::guards(write.block(), 8)) {
-      const auto condition = guard.condition();
-      if (!condition || condition->relation != ir::Relation::kEqual) continue;
-      if (!condition->right.is_null() && condition->right.integer() != 0) continue;
-      if (!is_read_of(condition->left, *write.as<ir::FieldAccess>())) continue;
-      (locks.is_locked(condition->left) ? locked : unlocked) = condition->left;
+      const auto tested = found_unset(guard);
+      if (!tested || !is_read_of(*tested, *write.as<ir::FieldAccess>())) continue;
+      (locks.is_locked(*tested) ? locked : unlocked) = tested;
       if (!nearest) nearest = guard;
     }
   }
@@ -130,11 +128,9 @@ void check_unlocked(ir::PutField write, const Tests& tests, Context& context) {
   const bool is_setter = write.stored().is<ir::Parameter>();
   if (!change && (field.is_volatile() || field.type().has(kSafeToRace) || write.stored().is_constant() || is_setter))
     return;
-  const bool has_one_thread = context.class_analysis<UserInterface>().holds;
   const Method& method = context.method();
   if (change) {
-    const bool is_likely = !has_one_thread && !is_setter && is_open_to_all(method, context.facts(), 2) &&
-                           !has_locked_caller(method, context);
+    const bool is_likely = !is_setter && is_open_to_all(method, context.facts(), 2) && !may_run_alone(method, context);
     context.report(kLazyStaticUpdate, *tests.unlocked)
         .with("field", field)
         .note(*change, "it is still being set up here")
@@ -142,8 +138,8 @@ void check_unlocked(ir::PutField write, const Tests& tests, Context& context) {
     return;
   }
   if (method.owner().has(kOnUiThread)) return;
-  const bool is_likely = !has_one_thread && write.stored().is<ir::New>() && !is_safe_to_race(write, context.facts()) &&
-                         !method.is_private();
+  const bool is_likely = write.stored().is<ir::New>() && !is_safe_to_race(write, context.facts()) &&
+                         !method.is_private() && !may_run_alone(method, context);
   context.report(kLazyStatic, *tests.unlocked)
       .with("field", field)
       .note(write, "it is set here")

@@ -1,4 +1,5 @@
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/ir/nearby.hpp>
 
 #include "locking.hpp"
 
@@ -15,6 +16,8 @@ constexpr MethodPattern kLookUp{"java.util.Map+#get|containsKey(*)"};
 constexpr MethodPattern kBoxing{"*#valueOf(*)"};
 constexpr ClassName kBoolean{"java.lang.Boolean"};
 constexpr ClassName kConcurrentMap{"java.util.concurrent.ConcurrentMap"};
+constexpr ClassName kMap{"java.util.Map"};
+constexpr ClassName kThread{"java.lang.Thread"};
 constexpr Trait kSafeToRace{"safe-to-race"};
 constexpr Trait kNotThreadSafe{"not-thread-safe"};
 
@@ -87,31 +90,44 @@ bool claims_key(ir::Call look_up, ir::Call put) {
   return value.is<ir::Parameter>() && !value.same_as(key);
 }
 
-// A map that is reached through other objects may belong to one that is still being built.
-bool is_own_map(ir::Value map) {
+// A map that is reached through other objects may belong to one that is still being built. A key that is a thread, or
+// that the method asks its surroundings for, is mostly the current thread's alone.
+bool may_be_contended(ir::Call put) {
+  const ir::Value map = put.operand(0);
+  const ir::Value key = put.argument(0);
+  const auto asked = key.as<ir::Call>();
+  if (key.type().is_a(kThread) ||
+      (asked && asked->argument_count() == 0 && (asked->is_static() || asked->is_on_this())))
+    return false;
   const auto read = field_read_behind(map);
   return read ? read->is_static() || !Lock::of(map).is_local() : map.is<ir::Parameter>();
+}
+
+// A cache that now and then computes a value twice is none the worse for it, even if it has a second level to fill.
+bool loses_data(ir::Call look_up, ir::Call put, const Facts& facts) {
+  const std::vector<ir::Node> uses = ir::few_uses_behind_phis(put.argument(1)).value_or(std::vector<ir::Node>());
+  const bool is_second_level =
+      put.argument(1).type().is_a(kMap) && std::any_of(uses.begin(), uses.end(), [&](ir::Node use) {
+        return use.is<ir::Call>() && use.as<ir::Call>()->matches(kLookUp);
+      });
+  return !is_second_level &&
+         (claims_key(look_up, put) || later_use(put, facts) == Later::kChanged || counts_on(look_up, put));
 }
 
 void check_put(ir::Call put, Context& context) {
   if (put.is_static() || put.block().id() == 0) return;
   for (const ir::Edge guard : ir::guards(put.block(), 8)) {
-    const auto condition = guard.condition();
-    if (!condition || condition->relation != ir::Relation::kEqual) continue;
-    if (!condition->right.is_null() && condition->right.integer() != 0) continue;
-    const auto test = condition->left.as<ir::Call>();
+    const auto tested = found_unset(guard);
+    const auto test = tested ? tested->as<ir::Call>() : std::nullopt;
     if (!test || test->is_static() || !test->matches(kLookUp)) continue;
     if (!is_same_operand(test->operand(0), put.operand(0)) || !is_same_operand(test->argument(0), put.argument(0)))
       continue;
     if (!is_shared_concurrent_map(put.operand(0), context.facts()) || locks_of(context).is_locked(put)) return;
     if (is_construction(context.method(), context.facts())) return;
 
-    // A cache that now and then computes a value twice is none the worse for it.
-    const bool loses_data =
-        claims_key(*test, put) || later_use(put, context.facts()) == Later::kChanged || counts_on(*test, put);
     // Code that looks at what `put` displaced expects the race.
-    const bool is_likely = loses_data && put.is_result_ignored() && is_own_map(put.operand(0)) &&
-                           !has_locked_caller(context.method(), context);
+    const bool is_likely = put.is_result_ignored() && may_be_contended(put) &&
+                           loses_data(*test, put, context.facts()) && !has_locked_caller(context.method(), context);
     context.report(kCheckThenPut, put)
         .with("map", put.operand(0))
         .note(*test, "the key is found to be absent here")
@@ -125,9 +141,14 @@ void check_put_if_absent(ir::Call call, Context& context) {
   if (!is_shared_concurrent_map(call.operand(0), context.facts())) return;
   const Later later = later_use(call, context.facts());
   if (later == Later::kUnused) return;
+  // Code that compares the value with another asks the map which one it kept.
+  const std::vector<ir::Node> uses = ir::uses_behind_phis(call.argument(1));
+  const bool is_compared = std::any_of(uses.begin(), uses.end(), [](ir::Node use) {
+    return use.is<ir::Branch>() && !use.as<ir::Branch>()->null_tested();
+  });
   context.report(kResultIgnored, call)
       .with("value", call.argument(1))
-      .confidence(later == Later::kChanged ? Confidence::kHigh : Confidence::kLow);
+      .confidence(later == Later::kChanged && !is_compared ? Confidence::kHigh : Confidence::kLow);
 }
 
 }  // namespace

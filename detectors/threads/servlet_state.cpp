@@ -24,9 +24,9 @@ bool handles_request(const Method& method) {
 bool is_set_once(ir::FieldAccess write) {
   const std::vector<ir::Edge> guards = ir::guards(write.block(), 4);
   return std::any_of(guards.begin(), guards.end(), [&](ir::Edge guard) {
-    const auto condition = guard.condition();
-    return condition && condition->relation == ir::Relation::kEqual && is_read_of(condition->left, write) &&
-           (condition->right.is_null() || write.field().type().primitive() == 'Z');
+    const auto tested = found_unset(guard);
+    return tested && is_read_of(*tested, write) &&
+           (write.field().type().is_reference() || write.field().type().primitive() == 'Z');
   });
 }
 

@@ -53,8 +53,7 @@ void check_field(const Field& field, Context& context) {
     if (access.is_write() || !is_shared(access, context.facts())) continue;
     for (const ir::Node use : access.uses()) {
       if (!is_unlocked_use(use, access.value(), context)) continue;
-      const bool is_likely = is_changed && !is_main(use.method()) && !context.class_analysis<UserInterface>().holds &&
-                             !has_locked_caller(use.method(), context);
+      const bool is_likely = is_changed && !may_run_alone(use.method(), context);
       context.report(is_calendar ? kCalendarCall : kFormatCall, use)
           .with("field", field)
           .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);

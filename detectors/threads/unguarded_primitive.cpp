@@ -5,12 +5,10 @@ namespace {
 
 using namespace threads;
 
-constexpr RuleId kVolatileIncrement{"VO_VOLATILE_INCREMENT"};
 constexpr RuleId kNonAtomicUpdate{"AT_NONATOMIC_OPERATIONS_ON_SHARED_VARIABLE"};
 constexpr RuleId kTornWrite{"AT_NONATOMIC_64BIT_PRIMITIVE"};
 constexpr RuleId kStaleWrite{"AT_STALE_THREAD_WRITE_OF_PRIMITIVE"};
 constexpr ClassName kLock{"java.util.concurrent.locks.Lock"};
-constexpr Trait kCachedBox{"cached-box"};
 constexpr Trait kRunsByItself{"runs-by-itself"};
 constexpr Trait kRunsInThread{"runs-in-thread"};
 constexpr Trait kServesOneThread{"serves-one-thread"};
@@ -42,51 +40,6 @@ struct ExpectsThreads {
   }
   bool holds = false;
 };
-
-bool is_unguarded_write(ir::FieldAccess access, const Context& context) {
-  return access.is_write() && !locks_of(context).is_locked(access) && is_shared(access, context.facts());
-}
-
-bool is_increment(ir::Value stored) {
-  if (stored.is<ir::Convert>()) stored = stored.operand(0);
-  return (stored.is<ir::Add>() || stored.is<ir::Subtract>()) && stored.operand(1).is_constant();
-}
-
-// `on = !on`: a test of the field chooses between two constants.
-bool is_toggle(ir::FieldAccess write, ir::Value stored) {
-  const auto choice = stored.as<ir::Phi>();
-  if (!choice || write.field().type().primitive() != 'Z' || choice->operand_count() != 2) return false;
-  if (!choice->operands().all([](ir::Value arm) { return arm.is_constant(); })) return false;
-  return choice->block().in().all([&](ir::Edge edge) {
-    const auto tests = ir::guards(edge.from(), 1);
-    const auto condition = tests.empty() ? std::nullopt : tests.front().condition();
-    return condition && is_read_of(condition->left, write);
-  });
-}
-
-// A thread's counter that only its own body writes loses no update.
-bool has_one_writer(const Field& field, const Facts& facts) {
-  const Method* run = field.owner().has(kRunsInThread) ? field.owner().method("run", "()V") : nullptr;
-  const auto accesses = facts.accesses(field);
-  return run != nullptr && std::all_of(accesses.begin(), accesses.end(), [&](ir::FieldAccess access) {
-           if (!access.is_write() || !is_shared(access, facts)) return true;
-           return access.is_on_this() && thread_body_behind(access.method(), facts) == run;
-         });
-}
-
-void check_volatile(const Field& field, Context& context) {
-  if (has_one_writer(field, context.facts())) return;
-  for (const ir::FieldAccess access : context.facts().accesses(field)) {
-    if (!is_unguarded_write(access, context)) continue;
-    const ir::Value stored = access.as<ir::PutField>()->stored();
-    const bool is_update = read_behind_update(access, stored) || is_toggle(access, stored);
-    if (!is_update || is_read_of(stored, access)) continue;
-    const bool is_doubtful = is_only_called_under_lock(access.method(), context.facts());
-    context.report(is_increment(stored) ? kVolatileIncrement : kNonAtomicUpdate, access)
-        .with("field", field)
-        .confidence(is_doubtful ? Confidence::kLow : Confidence::kMedium);
-  }
-}
 
 /// Who uses a field that is not volatile.
 class Users {
@@ -223,7 +176,8 @@ void check_write(ir::FieldAccess write, const Users& users, Context& context) {
   if (other) report.note(*other, "another thread may use it here");
 }
 
-void check_plain(const Field& field, Context& context) {
+void check_field(const Field& field, Context& context) {
+  if (field.is_final() || field.is_volatile() || !holds_number(field)) return;
   const auto accesses = context.facts().accesses(field);
   const auto takes_no_lock = [&](ir::FieldAccess access) {
     const Locks& locks = locks_of(context);
@@ -238,21 +192,10 @@ void check_plain(const Field& field, Context& context) {
   }
 }
 
-void check_field(const Field& field, Context& context) {
-  if (field.is_final()) return;
-  if (field.descriptor().size() != 1 &&
-      !(field.descriptor().starts_with("Ljava/lang/") && field.type().has(kCachedBox)))
-    return;
-  if (field.is_volatile()) return check_volatile(field, context);
-  if (context.is_selected(kStaleWrite) || context.is_selected(kTornWrite) || context.is_selected(kNonAtomicUpdate)) {
-    check_plain(field, context);
-  }
-}
-
 }  // namespace
 
 void register_unguarded_primitive(Registry& registry) {
-  registry.detector({kVolatileIncrement, kNonAtomicUpdate, kTornWrite, kStaleWrite}).on(check_field);
+  registry.detector({kNonAtomicUpdate, kTornWrite, kStaleWrite}).on(check_field);
 }
 
 }  // namespace jscan::detectors

@@ -15,10 +15,12 @@ namespace {
 using Mask = std::uint64_t;
 using Path = Leak::Path;
 
+constexpr MethodPattern kGetClass{"java.lang.Object+#getClass()"};
 constexpr Trait kClosedWithReceiver{"closed-with-receiver"};
 constexpr Trait kClosesOnFailure{"closes-on-failure"};
 constexpr Trait kTellsIfClosed{"tells-if-closed"};
 constexpr Trait kTellsIfOpen{"tells-if-open"};
+constexpr int kLongestChain = 4;
 constexpr std::size_t kBatch = 64;
 constexpr std::size_t kMostGuards = 4;
 constexpr std::size_t kMostReleases = 32;
@@ -58,7 +60,7 @@ bool only_tests_for_null(ir::Call call, ir::Value resource) {
 
 /// A local that records which way the method went.
 bool is_flag(ir::Value value) {
-  if (!value.is<ir::Phi>()) return false;
+  if (!value.is<ir::Phi>()) return value.is_null();
   const std::vector<ir::Value> all = ir::few_sources(value).value_or(std::vector<ir::Value>());
   return std::any_of(all.begin(), all.end(), [](ir::Value one) { return one.is_null(); }) ||
          value.type().primitive() == 'Z' ||
@@ -73,9 +75,19 @@ bool is_set_with_holder(ir::Value value, const ResourceUses& uses) {
                      [&](ir::Value holder) { return holder.is<ir::Phi>() && holder.block() == local.block(); });
 }
 
+/// Is it worked out from the class of the resource, as in `in.getClass().getName().equals(name)`?
+bool asks_for_class(ir::Value value, const ResourceUses& uses) {
+  for (int depth = 0; depth < kLongestChain && value.is<ir::Call>() && value.operand_count() != 0; ++depth) {
+    if (value.is_result_of(kGetClass)) return holds(uses, value.operand(0));
+    value = value.operand(0);
+  }
+  return false;
+}
+
 /// Does a test of `tested` tell whether the resource is open, or whose it is? Then it closes wherever it has to.
 bool decides_ownership(ir::Value tested, const Resource& resource, const ResourceUses& uses) {
-  if (is_flag(tested) || holds(uses, tested) || is_set_with_holder(tested, uses)) return true;
+  if (is_flag(tested) || holds(uses, tested) || is_set_with_holder(tested, uses) || asks_for_class(tested, uses))
+    return true;
   if (tested.operands().any([&](ir::Value operand) { return holds(uses, operand); })) {
     const auto call = tested.as<ir::Call>();
     if (!call || call->has(kTellsIfOpen) || call->has(kTellsIfClosed)) return true;
@@ -223,13 +235,26 @@ class Domain {
       if (is_opened_here) return false;
     }
     const ResourceUses of_owner(owner, facts_);
-    // A connection gives the same stream to whoever asks next.
-    if (resource.kind == ResourceKind::kStream && !(of_owner.handovers.empty() && of_owner.returns.empty()))
-      return false;
+    if (resource.kind == ResourceKind::kStream && !add_later_requests(*call, of_owner, uses)) return false;
     if (of_owner.closings.empty()) return of_owner.is_complete;
     uses.closings.insert(uses.closings.end(), of_owner.closings.begin(), of_owner.closings.end());
     for (const ir::Value holder : of_owner.holders) release_where_null(holder, bit);
     return of_owner.is_complete;
+  }
+
+  /// A connection gives the same stream to whoever asks next. False if that may be other code, or this is not the
+  /// first.
+  bool add_later_requests(ir::Call request, const ResourceUses& of_owner, ResourceUses& uses) const {
+    if (!of_owner.handovers.empty() || !of_owner.returns.empty()) return false;
+    for (const ir::Use use : request.operand(0).uses()) {
+      const auto other = use.as<ir::Call>();
+      if (!other || *other == request || &other->callee() != &request.callee()) continue;
+      if (other->dominates(request)) return false;
+      const ResourceUses later(other->value(), facts_);
+      for (const auto list : {&ResourceUses::closings, &ResourceUses::returns, &ResourceUses::handovers})
+        (uses.*list).insert((uses.*list).end(), (later.*list).begin(), (later.*list).end());
+    }
+    return true;
   }
 
   // A test that repeats one before the opening has the same outcome.

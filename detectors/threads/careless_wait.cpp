@@ -43,7 +43,6 @@ bool ends_method(ir::Call wait) {
 /// Does the method promise no more than `wait` itself does, and leave it to its caller to test again?
 bool leaves_test_to_caller(ir::Call wait, const Facts& facts) {
   const Method& method = wait.method().source_method();
-  if (method.result().primitive() == 'Z') return true;
   const auto callers = facts.callers(method);
   const auto is_in_loop = [](ir::Node site) { return site.block().loop().has_value(); };
   if (callers.size() <= kMostAccesses && std::any_of(callers.begin(), callers.end(), is_in_loop)) return true;

@@ -80,7 +80,7 @@ void check_backing(ir::MonitorEnter enter, Context& context) {
 
 void check_monitor(ir::MonitorEnter enter, Context& context) {
   const Field* field = enter.input().field() != nullptr ? enter.input().field()->target() : nullptr;
-  if (field == nullptr || field->is_synthetic() || field->is_generated()) return;
+  if (field == nullptr || field->is_generated()) return;
   const Exposure exposure = context.class_analysis<Exposures>().of(*field);
   if (exposure.by_subclass != nullptr) {
     context.report(kExposedBySubclass, *exposure.by_subclass).with("field", *field).note(enter, "it is locked here");

@@ -61,8 +61,7 @@ bool has_state(const Class& type) {
 bool is_safe_to_race(ir::PutField write, const Facts& facts) {
   constexpr int kMostSuperclasses = 16;
   const ir::Value value = write.stored();
-  if (write.field().type().has(kSafeToRace) || value.type().has(kSafeToRace)) return true;
-  if (value.is_constant() || value.is<ir::Lambda>() || value.is_result_of(kSafeToRace)) return true;
+  if (write.field().type().has(kSafeToRace) || value.is<ir::Lambda>() || value.is_result_of(kSafeToRace)) return true;
   const Class* type = value.type().resolved();
   if (type == nullptr || !type->is_complete() || !value.type().is_class()) return false;
   const auto is_set_up = [&](ir::Node use) { return use.id() < write.id() && changes(use, value, facts); };
@@ -87,7 +86,7 @@ bool publishes_state(ir::PutField write, ir::Edge test, const Facts& facts) {
   const Class* made = write.stored().is<ir::New>() ? write.stored().type().resolved() : nullptr;
   if (made != nullptr && !has_state(*made) && (made->superclass() == nullptr || made->superclass()->is(kObject)))
     return true;
-  return !write.stored().is<ir::Parameter>() && !is_safe_to_race(write, facts);
+  return !is_safe_to_race(write, facts);
 }
 
 void check_double_check(ir::PutField write, const Tests& tests, Context& context) {

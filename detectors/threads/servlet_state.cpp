@@ -25,8 +25,7 @@ bool is_set_once(ir::FieldAccess write) {
   const std::vector<ir::Edge> guards = ir::guards(write.block(), 4);
   return std::any_of(guards.begin(), guards.end(), [&](ir::Edge guard) {
     const auto tested = found_unset(guard);
-    return tested && is_read_of(*tested, write) &&
-           (write.field().type().is_reference() || write.field().type().primitive() == 'Z');
+    return tested && is_read_of(*tested, write);
   });
 }
 

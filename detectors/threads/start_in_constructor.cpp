@@ -29,7 +29,7 @@ bool holds_this(ir::Value value, const Facts& facts, int depth) {
 void check_start(ir::Call call, Context& context) {
   const Method& method = context.method();
   const Class& owner = method.owner();
-  if (!method.is_constructor() || call.is_static() || owner.is_final() || owner.is_anonymous()) return;
+  if (!method.is_constructor() || call.is_static() || owner.is_final()) return;
   const bool has_subclass = !context.facts().subtypes(owner).empty();
   if (!has_subclass && (method.is_private() || !owner.is_exported())) return;
 

@@ -36,8 +36,6 @@ void check_never_released(ir::Call call, const LockUse& use, Context& context) {
 bool hands_over(const LockUse& use, ir::Return exit, const Context& context) {
   const Field* field = use.lock().field();
   if (field != nullptr && locks_of(context).is_released_for_others(*field)) return true;
-  const Method& method = context.method();
-  if (method.reference().has(kAcquiresLock) || method.reference().has(kTriesLock)) return true;
   return exit.returned() && use.lock().starts_with(Lock::of(*exit.returned())) && !exit.returned()->is_this();
 }
 
@@ -90,7 +88,6 @@ void check_paths(ir::Call call, const LockUse& use, Context& context) {
   }
   for (const Failure least : {Failure::kLikely, Failure::kUnlikely}) {
     const Escapes escapes(call, use, least);
-    if (escapes.exit && hands_over(use, *escapes.exit, context)) return;
     // Where the lock is meant to outlive the method, no `finally` could release it.
     if (least == Failure::kUnlikely && escapes.is_passed_on) return;
     const std::optional<ir::Node> place = escapes.exit ? escapes.exit : escapes.thrower;

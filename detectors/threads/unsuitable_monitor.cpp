@@ -73,12 +73,10 @@ bool is_monitor_by_habit(const Field* field, const Facts& facts) {
 void check_concurrent_object(ir::MonitorEnter enter, Context& context) {
   // A class that implements a lock may well do it with its own monitor.
   const ir::Value monitor = enter.input();
-  if (monitor.is_this() || (monitor.field() != nullptr && monitor.field()->name().starts_with("this$"))) return;
+  if (monitor.is_this()) return;
   const std::vector<ir::Value> made = origins(monitor, context.facts());
   const Type type = made.size() == 1 && made[0].is<ir::New>() ? made[0].type() : monitor.type();
   if (type.is_a(kLock) || type.is_a(kReadWriteLock)) {
-    // A lock that is only known as an `Object` serves as nothing but a monitor.
-    if (!monitor.type().is_a(kLock) && !monitor.type().is_a(kReadWriteLock)) return;
     const Report report =
         context.report(type.is_a(kLock) ? kOnLock : kOnConcurrent, enter).with("lock", monitor).with("type", type);
     if (is_monitor_by_habit(field_read_by(monitor), context.facts())) report.confidence(Confidence::kLow);

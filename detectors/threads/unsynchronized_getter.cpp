@@ -23,7 +23,6 @@ void check_setter(const Method& setter, Context& context) {
   const Method* getter = setter.owner().method("get" + property);
   if (getter == nullptr) getter = setter.owner().method("is" + property);
   if (getter == nullptr || getter->body() == nullptr) return;
-  if (getter->parameter_count() != 0 && getter->parameter_count() + 1 != setter.parameter_count()) return;
 
   for (const ir::FieldAccess change : setter.body()->nodes<ir::FieldAccess>()) {
     if (!needs_lock(change, context.facts())) continue;

@@ -81,7 +81,7 @@ void check_await(ir::Call call, Context& context) {
   const ir::Value object = call.operand(0);
   const Class* type = object.type().resolved();
   // A class may build its `await` on its own monitor.
-  if (type == nullptr || object.is_this() || &type->top_level() == &context.current_class().top_level()) return;
+  if (type == nullptr || &type->top_level() == &context.current_class().top_level()) return;
   const Method* await = type->find_method("await");
   if (await == nullptr || !await->is_public()) return;
 
@@ -98,7 +98,6 @@ void check_await(ir::Call call, Context& context) {
 }
 
 void check_handler(ir::Caught caught, Context& context) {
-  if (caught.is_generated()) return;
   for (const Type& type : caught.types()) {
     if (type.is(kMonitorState)) context.report(kCatchesMonitorState, caught);
   }

@@ -50,9 +50,8 @@ bool has_only_quiet_streams(ir::Call call) {
   return has_one;
 }
 
-/// An `Error`, or whatever the `default` of a switch on an enum throws, says that the place is never reached.
+/// Whatever the `default` of a switch on an enum throws says that the place is never reached.
 bool marks_dead_end(ir::Throw exit) {
-  if (exit.input().is<ir::New>() && exit.input().type().is_a(kError)) return true;
   const std::vector<ir::Edge> guards = ir::guards(exit.block(), 1);
   const std::optional<ir::Node> test = guards.empty() ? std::nullopt : guards.front().from().last();
   const auto choice = test ? test->as<ir::Switch>() : std::nullopt;
@@ -61,11 +60,6 @@ bool marks_dead_end(ir::Throw exit) {
 
 /// Is it given data that it may refuse, with no test before it that could have ruled that out?
 bool may_reject_data(ir::Call call) { return call.has(kRejectsData) && ir::guards(call.block(), 1).empty(); }
-
-bool is_rethrow(ir::Throw exit) {
-  const auto caught = exit.input().as<ir::Caught>();
-  return exit.is_generated() || (caught && caught->is_generated());
-}
 
 // NOLINTBEGIN(misc-no-recursion): the depth is limited.
 /// Does its exception leave the method, at once or after `finally` blocks?
@@ -123,9 +117,9 @@ class Search {
   bool lets_checked_out(const ir::Graph& body, int depth) {
     return body.nodes<Thrower>().any([&](ir::Node node) {
       if (++steps_ > kMostSteps) return true;
-      if (node.is_dead() || node.is_in_assertion()) return false;
+      if (node.is_dead()) return false;
       if (const auto exit = node.as<ir::Throw>()) {
-        return !is_rethrow(*exit) && is_checked(exit->input().type()) && gets_out(node, kDeepestExpression);
+        return !exit->is_generated() && is_checked(exit->input().type()) && gets_out(node, kDeepestExpression);
       }
       const ir::Call call = *node.as<ir::Call>();
       return declares_real_exception(call) && gets_out(call, kDeepestExpression) && throws_declared(call, depth);
@@ -139,7 +133,6 @@ class Search {
       if (++steps_ > kMostSteps) return std::max(worst, Failure::kUnlikely);
       if (node.is_dead() || node.is_in_assertion() || node.is_generated()) continue;
       const auto exit = node.as<ir::Throw>();
-      if (exit && is_rethrow(*exit)) continue;
       const bool is_seen_to_throw = exit && depth == 1 && !marks_dead_end(*exit);
       Failure own = is_seen_to_throw ? Failure::kLikely : Failure::kUnlikely;
       if (!exit) own = of_call(*node.as<ir::Call>(), depth);
@@ -169,7 +162,7 @@ bool only_runs_to_log(ir::Node node) {
 Failure chance_of_throw(ir::Node node) {
   const auto exit = node.as<ir::Throw>();
   if (!exit) return Failure::kNone;
-  return marks_dead_end(*exit) && !is_rethrow(*exit) ? Failure::kUnlikely : Failure::kLikely;
+  return marks_dead_end(*exit) && !exit->is_generated() ? Failure::kUnlikely : Failure::kLikely;
 }
 
 }  // namespace
@@ -190,7 +183,7 @@ Failure chance_of_declared_failure(ir::Node node, const Facts& facts) {
 }
 
 bool leaves_method(ir::Throw exit) {
-  return !exit.has(ir::storage::kCatchesAll) && (!exit.has_handlers() || !is_rethrow(exit));
+  return !exit.has(ir::storage::kCatchesAll) && (!exit.has_handlers() || !exit.is_generated());
 }
 
 }  // namespace jscan

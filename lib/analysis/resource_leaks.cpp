@@ -88,10 +88,8 @@ bool asks_for_class(ir::Value value, const ResourceUses& uses) {
 bool decides_ownership(ir::Value tested, const Resource& resource, const ResourceUses& uses) {
   if (is_flag(tested) || holds(uses, tested) || is_set_with_holder(tested, uses) || asks_for_class(tested, uses))
     return true;
-  if (tested.operands().any([&](ir::Value operand) { return holds(uses, operand); })) {
-    const auto call = tested.as<ir::Call>();
-    if (!call || call->has(kTellsIfOpen) || call->has(kTellsIfClosed)) return true;
-  }
+  if (!tested.is<ir::Call>() && tested.operands().any([&](ir::Value operand) { return holds(uses, operand); }))
+    return true;
   const std::vector<ir::Edge> guards = ir::guards(resource.opening.block());
   return std::any_of(guards.begin(), guards.end(), [&](ir::Edge guard) {
     const std::optional<ir::Condition> condition = guard.condition();

@@ -112,7 +112,7 @@ bool is_user_interface(const Class& type) {
     return method.body() != nullptr &&
            method.body()->nodes<ir::Call>().any([](ir::Call call) { return call.callee().owner().has(kOnUiThread); });
   };
-  return type.has(kOnUiThread) || std::any_of(type.methods().begin(), type.methods().end(), calls_toolkit);
+  return std::any_of(type.methods().begin(), type.methods().end(), calls_toolkit);
 }
 
 bool is_construction(const Method& method, const Facts& facts) {
@@ -195,7 +195,7 @@ bool changes(ir::Node use, ir::Value object, const Facts& facts) {
   if (call->has(kChangesContainer)) return true;
   const Summary summary = facts.likely_summary(*call);
   if (summary.has(Effect::kCloses, 0)) return false;
-  return call->is_unused() && !summary.has(Behaviour::kPure) && summary.may(Effect::kModifies, 0);
+  return call->is_unused() && summary.may(Effect::kModifies, 0);
 }
 
 const Method* thread_sharing(ir::FieldAccess access, const Facts& facts) {

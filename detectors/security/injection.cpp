@@ -4,6 +4,7 @@
 
 #include <jscan/analysis/taint.hpp>
 #include <jscan/detector.hpp>
+#include <jscan/ir/paths.hpp>
 
 namespace jscan::detectors {
 namespace {
@@ -19,6 +20,7 @@ constexpr RuleId kRelativePath{"PT_RELATIVE_PATH_TRAVERSAL"};
 constexpr MethodPattern kSendError{"*#sendError(int, ..)"};
 constexpr MethodPattern kSetContentType{"*#setContentType(java.lang.String)"};
 constexpr MethodPattern kOpenBody{"*#getInputStream|getReader()"};
+constexpr MethodPattern kMeasure{"*#length|isEmpty|isBlank|isNotEmpty|isNotBlank|hasText|hasLength"};
 constexpr Trait kNamesRoute{"names-route"};
 constexpr std::size_t kMostClasses = 5;
 constexpr std::size_t kFewestRouterClasses = 3;
@@ -71,8 +73,21 @@ std::string_view text_of(const FlowStep& step) {
   return {};
 }
 
-/// On its way through a framework, data mostly meets a check or a look-up that the analysis does not understand.
+/// Does `place` run only if a call has passed a text that `place` takes, or has found something under it?
+bool is_guarded(ir::Node place) {
+  return std::ranges::any_of(ir::guards(place.block()), [&](ir::Edge guard) {
+    const std::optional<ir::Condition> test = guard.condition();
+    if (!test || !test->left.is<ir::Call>() || test->left.is_result_of(kMeasure)) return false;
+    return test->left.operands().any([&](ir::Value tested) {
+      return !tested.is_constant() && tested.type().is("java.lang.String") &&
+             place.operands().any([&](ir::Value taken) { return taken.same_as(tested); });
+    });
+  });
+}
+
+/// A test that the analysis does not understand, on a long way through a framework, is mostly there to stop the data.
 bool is_far_fetched(const Flow& flow) {
+  if (!is_guarded(flow.place) && std::ranges::none_of(flow.path, is_guarded, &FlowStep::place)) return false;
   std::set<const Class*> classes{&flow.place.method().owner().top_level()};
   for (const FlowStep& step : flow.path) {
     if (step.place.method().is_input()) classes.insert(&step.place.method().owner().top_level());
@@ -81,6 +96,12 @@ bool is_far_fetched(const Flow& flow) {
   const bool is_routed = flow.path.front().place.value().is_result_of(kNamesRoute) &&
                          flow.path.size() > kLongestShortPath && classes.size() >= kFewestRouterClasses;
   return is_routed || classes.size() > kMostClasses;
+}
+
+/// A setting that a class reads as it loads is part of the program's set-up.
+bool is_set_up(const Flow& flow) {
+  const auto is_at_start = [](const FlowStep& step) { return step.place.method().is_static_initialiser(); };
+  return flow.origin == Flow::Origin::kSpliced && std::ranges::any_of(flow.path, is_at_start);
 }
 
 /// What is written after `sendError` does not reach the browser.
@@ -123,7 +144,7 @@ void report_flow(const Flow& flow, Context& context) {
     report.with("source", source.value());
   }
   report.as_path();
-  if (flow.origin == Flow::Origin::kLocal || is_far_fetched(flow) || follows_error_page(flow) ||
+  if (flow.origin == Flow::Origin::kLocal || is_set_up(flow) || is_far_fetched(flow) || follows_error_page(flow) ||
       answers_xml_with_xml(flow))
     report.confidence(Confidence::kLow);
   const FlowStep* shown = nullptr;

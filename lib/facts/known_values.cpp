@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <jscan/analysis/taint.hpp>
-#include <jscan/archive.hpp>
 
 #include "facts/taint/properties.hpp"
 
@@ -14,9 +13,7 @@ constexpr Trait kReadsSetting{"reads-setting"};
 constexpr Trait kRecodes{"recodes"};
 constexpr Trait kOnlyReads{"only-reads"};
 constexpr MethodPattern kLoad{"java.util.Properties+#load"};
-constexpr MethodPattern kOpenResource{"*#getResource|getResourceAsStream|getSystemResourceAsStream(java.lang.String)"};
 constexpr MethodPattern kOpenAddress{"java.net.URL#openStream()"};
-constexpr MethodPattern kOpenBundle{"java.util.ResourceBundle#getBundle(java.lang.String, ..)"};
 constexpr int kDeepest = 4;
 constexpr int kMostEvaluations = 4;
 constexpr std::size_t kMostBranches = 8;
@@ -41,34 +38,9 @@ std::optional<std::string> resource_behind(ir::Value stream, const Facts& facts,
   if (call->matches(kOpenAddress)) return resource_behind(call->operand(0), facts, depth + 1);
   if (call->argument_count() == 0) return std::nullopt;
   if (call->is_constructor()) return resource_behind(call->argument(0), facts, depth + 1);
-  if (!call->matches(kOpenResource) && !call->matches(kOpenBundle)) return std::nullopt;
-  std::optional<std::string> name = only_literal(call->argument(0), facts);
-  if (!name) return std::nullopt;
-  if (call->matches(kOpenBundle)) {
-    std::replace(name->begin(), name->end(), '.', '/');
-    return *name + ".properties";
-  }
-  if (name->starts_with('/')) return name->substr(1);
-  if (!call->callee().owner().is("java.lang.Class")) return name;
-  // A class, unlike a loader, looks for a relative name in its own package.
-  const std::string_view anchor = call->operand(0).class_literal().value_or(call->method().owner().type()).class_name();
-  return std::string(anchor.substr(0, anchor.rfind('/') + 1)) + *name;
-}
-
-std::optional<std::string> read_resource(const std::string& path, const Class& reader, const Program& program) {
-  std::vector<const ClassSource*> sources{reader.source()};
-  for (const Class* type : program.classes()) {
-    if (type->source() != sources.back()) sources.push_back(type->source());
-  }
-  for (const ClassSource* source : sources) {
-    try {
-      if (auto text = source != nullptr ? source->read_resource(path) : std::nullopt) return text;
-    } catch (const InputError&) {
-      // Its values stay unknown, as those of a resource that is not there.
-      break;
-    }
-  }
-  return std::nullopt;
+  const std::optional<std::string> name = only_literal(call->argument(0), facts);
+  const Class* anchor = call->operand(0).class_literal().value_or(call->method().owner().type()).resolved();
+  return name && anchor != nullptr ? taint::resource_named(call->callee(), *name, *anchor) : std::nullopt;
 }
 
 /// The paths of the resources that were loaded into `settings`, in that order.
@@ -76,7 +48,7 @@ std::vector<std::string> resources_in(ir::Value settings, const Facts& facts) {
   std::vector<std::string> paths;
   for (const Origin& origin : few_origins(settings, facts)) {
     std::vector<ir::Value> streams;
-    if (origin.value.is_result_of(kOpenBundle)) streams.push_back(origin.value);
+    if (origin.value.is<ir::Call>()) streams.push_back(origin.value);
     for (const Arrival& arrival : journey_of(origin.value, facts).arrivals) {
       const auto call = arrival.node.as<ir::Call>();
       if (call && call->matches(kLoad) && call->operand_count() == 2) streams.push_back(call->operand(1));
@@ -101,11 +73,11 @@ std::optional<KnownString> setting_read_by(const Origin& origin, const Facts& fa
   if (key && !call.is_static()) paths = resources_in(call.operand(0), facts);
   std::optional<KnownString> found;
   bool is_read = false;
+  taint::Resources resources(facts.program());
   for (const std::string& path : paths) {
-    const std::optional<std::string> text = read_resource(path, call.method().owner(), facts.program());
-    is_read = text.has_value();
-    const auto properties = taint::parse_properties(text.value_or(""));
-    if (const auto entry = properties.find(*key); entry != properties.end()) found = {entry->second, origin};
+    const taint::Properties* file = resources.find(path, call.method().owner());
+    is_read = file != nullptr;
+    if (is_read && file->contains(*key)) found = {file->at(*key), origin};
   }
   if (found) return found;
   const std::optional<std::string> fallback = call.argument_count() > 1 ? literal(1) : std::nullopt;

@@ -108,7 +108,7 @@ class CallContext {
 /// Keeps the objects that a caller can see to have changed.
 Outcome trimmed(Outcome outcome, const CallContext& context) {
   Vector<Value> roots{outcome.result};
-  for (ObjectId id = 0; id < context.heap.size() && outcome.result.exists; ++id) {
+  for (ObjectId id = 0; id < context.heap.size() && outcome.heap.has(id); ++id) {
     if (&outcome.heap[id] == &context.heap[id] || outcome.heap[id] == context.heap[id]) continue;
     outcome.written.push_back(id);
     roots.emplace_back().objects.add(id);
@@ -347,6 +347,7 @@ Value Frame::apply_summary(const Invocation& call, const Method& target, int idl
       place_object(*mine, call.place, translated(outcome.heap[id], translate));
     }
   }
+  has_written_ |= !outcome.written.empty() && !context.inputs.empty();
   for (const auto& [sink, taint] : outcome.sinks) reach(*sink, call.place, translate({taint}).taint);
   for (const auto& [type, taint] : outcome.thrown) raise(type, translate({taint}).taint);
   for (const Check& check : outcome.checked) note(call.check_of(check.number, check.hazards));

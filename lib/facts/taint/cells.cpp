@@ -15,6 +15,19 @@ bool is_initialiser_of(const Method& method, const Field& field) {
          (field.is_static() ? method.is_static_initialiser() : method.is_constructor());
 }
 
+/// Does it hold a number or a truth value that no framework fills in? Then the inputs show all that it is given.
+bool is_flag(const Field& field) {
+  const char type = field.type().primitive();
+  return (type == 'Z' || type == 'I' || type == 'J') && field.is_input() && !field.is_final() &&
+         field.annotations().empty() &&
+         (field.is_static() ||
+          (!field.is_public() && serves_requests(field.owner()) && &field.owner() == &field.owner().top_level()));
+}
+
+bool is_package_text(const Field& field) {
+  return field.is_static() && !field.is_public() && !field.is_protected() && field.type().is("java.lang.String");
+}
+
 bool is_own_interface(const Type& type) {
   return type.resolved() != nullptr && type.resolved()->is_input() && type.resolved()->is_interface();
 }
@@ -67,9 +80,14 @@ void Solver::describe(const Field& field, Cell& cell) {
   if (!value.exists) value = {Taint::of_unknown_origin()};
   if (field.is_static() && field.is_final()) value.taint = {};
   // Other code, or a framework that reads its annotations, may set it unseen.
-  const bool is_hidden = field.is_private() && field.annotations().empty();
+  const bool is_hidden = (field.is_private() || is_package_text(field)) && field.annotations().empty();
   const bool is_settled = initial_writes != 0 && (field.is_final() || is_hidden);
-  if (!is_settled) value.constant = {};
+  if (is_flag(field)) {
+    if (writes == 0) value.constant = Constant::of(0);
+    if (initial_writes == 0 && !value.is_false()) value.constant = {};
+  } else if (!is_settled) {
+    value.constant = {};
+  }
   if (!is_settled && !is_hidden) cell.shape = {.is_open = true};
   cell.value = value;
   cell.is_filled_late = field.type().is_a("java.util.Map") && std::ranges::any_of(facts.accesses(field), is_put_into);
@@ -110,7 +128,7 @@ void Solver::run_initialiser(const Class& type) {
   is_initialising_ = false;
 }
 
-void Solver::store(Cell& cell, ir::Node place, const Value& value, const Heap& heap, int depth) {
+void Solver::store(Cell& cell, ir::Node place, const Value& value, const Heap& heap, std::string_view key, int depth) {
   Taint taint = value.taint.known();
   taint.is_page = value.taint.is_page;
   // A setting or a socket that much of the program reads would cost more than it is worth.
@@ -119,7 +137,8 @@ void Solver::store(Cell& cell, ir::Node place, const Value& value, const Heap& h
     taint = {.is_page = taint.is_page};
   Taint joined = cell.value.taint;
   joined.add(taint);
-  if (joined != cell.value.taint && (taint.trace != nullptr || taint.is_page)) {
+  const bool is_new_key = taint.trace != nullptr && cell.keys.insert(key).second;
+  if ((is_new_key || joined != cell.value.taint) && (taint.trace != nullptr || taint.is_page)) {
     taint.trace = traces.extend(from_source(taint.trace), place, FlowStep::Kind::kStored);
     cell.value.add({taint});
     wake_readers(cell);
@@ -127,13 +146,16 @@ void Solver::store(Cell& cell, ir::Node place, const Value& value, const Heap& h
   for (const ObjectId id : depth < kDeepestPart ? value.objects : ObjectSet{}) {
     const Object& object = heap[id];
     if (object.lambda) continue;
-    store(cell, place, object.rest, heap, depth + 1);
-    for (const auto& [key, held, is_cached] : object.slots) {
+    store(cell, place, object.rest, heap, key, depth + 1);
+    for (const auto& [part, held, is_cached] : object.slots) {
       if (held.taint.trace == nullptr && !held.taint.is_page && held.objects.empty()) continue;
-      // A cell does not tell keys from elements, and a cache would pass its keys off as what it holds.
-      if (key.form == Constant::Form::kKeys) continue;
-      const bool is_field = key.form == Constant::Form::kField;
-      store(is_field ? part_of(cell, *static_cast<const Field*>(key.declaration)) : cell, place, held, heap, depth + 1);
+      // A cache would pass its keys off as what it holds.
+      if (part.form == Constant::Form::kKeys) continue;
+      if (part.form == Constant::Form::kField) {
+        store(part_of(cell, *static_cast<const Field*>(part.declaration)), place, held, heap, Cell::kAnyKey, depth + 1);
+      } else {
+        store(cell, place, held, heap, key, depth + 1);
+      }
     }
   }
 }

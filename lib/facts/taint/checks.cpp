@@ -48,6 +48,11 @@ Value Frame::apply_test(const Invocation& call, const Model& model) {
   const auto is_trusted = [&](std::size_t position) {
     return state_.heap.content(call.operands[position]).trace == nullptr;
   };
+  // A list in a file or a database is good enough to hold a request's data against.
+  const auto vouches = [&](std::size_t position) {
+    return is_trusted(position) || (!state_.heap.content(call.operands[position]).is_requested &&
+                                    state_.heap.content(call.operands[1 - position]).is_requested);
+  };
   if (model.action == Action::kTestsLetters) return {.if_true = call.check_of(0, is_trusted(0) ? 0 : kAllHazards)};
   if (call.is_written && call.operands.size() == 1) {
     if (const auto matcher = matcher_of(call.place)) return test_matcher(*matcher, model.action, solver_.facts);
@@ -55,7 +60,7 @@ Value Frame::apply_test(const Invocation& call, const Model& model) {
   if (call.operands.size() != 2) return {};
   std::size_t tested = model.argument + (call.has_receiver ? 1 : 0) == 1 ? 1 : 0;
   if (model.action == Action::kTestsEquality || model.action == Action::kCompares)
-    tested = is_trusted(0) && !call.operands[1].constant.is_known() ? 1 : 0;
+    tested = vouches(0) && !call.operands[1].constant.is_known() ? 1 : 0;
   const Constant other = call.operands[1 - tested].constant;
   switch (model.action) {
     case Action::kFinds:
@@ -73,10 +78,22 @@ Value Frame::apply_test(const Invocation& call, const Model& model) {
       return {.if_false = call.check_of(tested, is_trusted(1 - tested) ? kAllHazards : 0)};
     default: {
       const bool is_key = call.callee.owner().is_a("java.util.Map");
-      const bool is_safe = is_key ? has_trusted_keys(call.receiver()) : is_trusted(1 - tested);
+      const bool is_safe = is_key ? has_trusted_keys(call.receiver()) : vouches(1 - tested);
+      if (model.action == Action::kTestsMembership &&
+          certainly_holds(call.receiver(), call.operand(0).constant, is_key))
+        return {.constant = Constant::of(1)};
       return {.if_true = call.check_of(tested, is_safe ? kAllHazards : 0)};
     }
   }
+}
+
+// A slot keeps its constant only if every path has put it there.
+bool Frame::certainly_holds(const Value& container, const Constant& sought, bool is_key) const {
+  if (container.objects.size() != 1 || !sought.is_string()) return false;
+  const Object& object = state_.heap[*container.objects.begin()];
+  return !object.is_open && !object.is_many && std::ranges::any_of(object.slots, [&](const Slot& slot) {
+    return slot.value.constant.is_known() && (is_key ? slot.key : slot.value.constant) == sought;
+  });
 }
 
 bool Frame::has_trusted_keys(const Value& map) const {

@@ -121,7 +121,8 @@ bool is_confined(ir::Call call, const Facts& facts) {
   for (const ir::Node use : path.uses()) {
     if (use != call) (use.is<ir::Call>() && use.as<ir::Call>()->has(kEscapesPath) ? is_named : is_used) = true;
   }
-  if (is_named && !is_used) return true;
+  // `new File(text).getName()` only cuts the folders off. With a folder in front, it is meant to be a file.
+  if (is_named && !is_used && !call.argument(0).is<ir::Concat>() && !call.argument(0).is_constant()) return true;
   const PathUses uses(path);
   return !uses.tests.empty() && !evades(path, uses, facts);
 }

@@ -1,5 +1,7 @@
 // Calls that are carried out on constants: operations on strings, reflection, and reading `.properties` resources.
+#include <bit>
 #include <charconv>
+#include <cmath>
 
 #include "facts/taint/frame.hpp"
 
@@ -21,14 +23,18 @@ constexpr MethodPattern kSameClass{"java.lang.Class#asSubclass"};
 constexpr MethodPattern kFindField{"java.lang.Class#getField|getDeclaredField"};
 constexpr MethodPattern kGetField{"java.lang.reflect.Field#get"};
 constexpr MethodPattern kSetField{"java.lang.reflect.Field#set"};
-constexpr MethodPattern kOpenResource{"*#getResourceAsStream|getSystemResourceAsStream(java.lang.String)"};
-constexpr MethodPattern kOpenBundle{"java.util.ResourceBundle#getBundle"};
 constexpr MethodPattern kReadBundle{"java.util.ResourceBundle#getString"};
 constexpr MethodPattern kLoad{"java.util.Properties#load"};
 constexpr MethodPattern kReadProperty{"java.util.Properties#getProperty|get|getOrDefault"};
 constexpr MethodPattern kParse{"java.lang.Number+#parseInt|parseLong|valueOf(java.lang.String)"};
 constexpr MethodPattern kArithmetic{"java.lang.Math#abs|min|max"};
+constexpr MethodPattern kRealArithmetic{"java.lang.Math#pow|sqrt|floor|ceil|round"};
+constexpr MethodPattern kAskCharacter{"java.lang.Character#*(char)"};
+constexpr MethodPattern kCompare{"java.lang.Integer#compare"};
+constexpr MethodPattern kAreEqual{"java.util.Objects#equals"};
 constexpr MethodPattern kSpell{"*#valueOf|toString(int)"};
+constexpr MethodPattern kAppend{"*#append(*)"};
+constexpr MethodPattern kReadText{"*#toString|length|isEmpty|charAt|substring|indexOf|lastIndexOf"};
 constexpr MethodPattern kCharacters{"java.lang.String#toCharArray"};
 constexpr MethodPattern kSplit{"java.lang.String#split(*)"};
 constexpr MethodPattern kFormat{"java.lang.String#format|formatted"};
@@ -39,6 +45,7 @@ constexpr MethodPattern kNameEnum{"java.lang.Enum+#name()"};
 constexpr MethodPattern kPlaceEnum{"java.lang.Enum+#ordinal()"};
 constexpr MethodPattern kEquals{"java.lang.Object+#equals(java.lang.Object)"};
 constexpr Trait kKeepsConstant{"keeps-constant"};
+constexpr std::string_view kRegexSyntax = "\\.[]{}()*+?^$|";
 constexpr std::size_t kLongestString = 512;
 constexpr std::size_t kMostCandidates = 4;
 
@@ -75,14 +82,14 @@ Constant replaced(std::string_view text, std::string_view part, const Constant& 
   return Constant::of(solver.keep(result.append(text)));
 }
 
-Constant string_operation(const Invocation& call, Solver& solver) {
+Constant string_operation(const Invocation& call, std::string_view text, Solver& solver) {
   const std::string_view name = call.callee.name();
-  const std::string_view text = call.receiver().constant.text;
   const Constant first = call.operand(0).constant;
   const std::size_t count = call.arguments().size();
   if (!is_ascii(text) || text.size() > kLongestString) return {};
   if (name == "length") return Constant::of(std::ssize(text));
   if (name == "isEmpty") return Constant::of(text.empty());
+  if (name == "isBlank") return Constant::of(text.find_first_not_of(" \t\n\r\f") == std::string_view::npos);
   if (name == "hashCode") return Constant::of(hash_code(text));
   if (name == "toString" || name == "intern") return Constant::of(text);
   if (name == "toLowerCase") return Constant::of(solver.keep(in_case(text, 'A', 'a')));
@@ -99,6 +106,10 @@ Constant string_operation(const Invocation& call, Solver& solver) {
   if (has_part && count == 1 && name == "indexOf") return Constant::of(static_cast<std::int64_t>(text.find(part)));
   if (has_part && count == 1 && name == "lastIndexOf") return Constant::of(static_cast<std::int64_t>(text.rfind(part)));
   if (has_part && count == 2 && name == "replace") return replaced(text, part, call.operand(1).constant, solver);
+  const bool is_literal = has_part && part.find_first_of(kRegexSyntax) == std::string::npos;
+  if (is_literal && name == "replaceAll" &&
+      call.operand(1).constant.text.find_first_of("$\\") == std::string_view::npos)
+    return replaced(text, part, call.operand(1).constant, solver);
   if (first.is_string() && count == 1 && is_ascii(first.text)) {
     const std::size_t at = text.find(first.text);
     if (name == "equals") return Constant::of(text == first.text);
@@ -116,6 +127,27 @@ Constant string_operation(const Invocation& call, Solver& solver) {
   return Constant::of(text.substr(first.integer, end.integer - first.integer));
 }
 
+Constant character_operation(std::string_view name, std::int64_t code) {
+  const bool is_digit = code >= '0' && code <= '9';
+  const bool is_upper = code >= 'A' && code <= 'Z';
+  const bool is_lower = code >= 'a' && code <= 'z';
+  if (code >= 128) return {};
+  if (name == "isDigit") return Constant::of(is_digit);
+  if (name == "isUpperCase") return Constant::of(is_upper);
+  if (name == "isLowerCase") return Constant::of(is_lower);
+  if (name == "isLetter") return Constant::of(is_upper || is_lower);
+  if (name == "isLetterOrDigit") return Constant::of(is_upper || is_lower || is_digit);
+  if (name == "toUpperCase") return Constant::of(is_lower ? code - 'a' + 'A' : code);
+  return name == "toLowerCase" ? Constant::of(is_upper ? code - 'A' + 'a' : code) : Constant{};
+}
+
+Constant real_operation(std::string_view name, double first, double last) {
+  if (name == "round") return real_constant(std::floor(first + 0.5), ir::Kind::kLong);
+  if (name == "pow") return real_constant(std::pow(first, last), ir::Kind::kDouble);
+  if (name == "sqrt") return real_constant(std::sqrt(first), ir::Kind::kDouble);
+  return real_constant(name == "floor" ? std::floor(first) : std::ceil(first), ir::Kind::kDouble);
+}
+
 Constant number_operation(const Invocation& call, Solver& solver) {
   const Constant first = call.operands.front().constant;
   const Constant last = call.operands.back().constant;
@@ -124,6 +156,11 @@ Constant number_operation(const Invocation& call, Solver& solver) {
     if (name == "abs") return first.integer > INT32_MIN ? Constant::of(std::abs(first.integer)) : Constant{};
     return Constant::of(name == "min" ? std::min(first.integer, last.integer) : std::max(first.integer, last.integer));
   }
+  if (first.form == Form::kReal && last.form == Form::kReal && call.callee.matches(kRealArithmetic))
+    return real_operation(call.callee.name(), std::bit_cast<double>(first.integer),
+                          std::bit_cast<double>(last.integer));
+  if (first.is_integer() && call.callee.matches(kAskCharacter))
+    return character_operation(call.callee.name(), first.integer);
   if (first.is_integer() && call.callee.matches(kSpell) && call.callee.owner().origin() == Class::Origin::kJdk &&
       call.callee.result().is("java.lang.String") && !call.has_receiver) {
     return Constant::of(solver.keep(std::to_string(first.integer)));
@@ -131,6 +168,9 @@ Constant number_operation(const Invocation& call, Solver& solver) {
   if (first.is_integer() && last.is_integer() && call.callee.matches(kEquals) &&
       call.callee.owner().is("java.lang.Integer"))
     return Constant::of(first == last);
+  if (first.is_integer() && last.is_integer() && call.callee.matches(kCompare))
+    return Constant::of(first.integer < last.integer ? -1 : first.integer > last.integer ? 1 : 0);
+  if (first.is_string() && last.is_string() && call.callee.matches(kAreEqual)) return Constant::of(first == last);
   if (first.is_string() && call.callee.matches(kParseTruth))
     return Constant::of(in_case(first.text, 'A', 'a') == "true");
   if (!call.callee.matches(kParse) || !first.is_string()) return {};
@@ -194,6 +234,11 @@ std::optional<Value> Frame::compute_constant(const Invocation& call) {
         call.is_written && call.place.operand(0).is_this() && solver_.facts.subtypes(graph_.method().owner()).empty();
     return Value{.constant = Constant::of(Form::kClass, is_own ? &graph_.method().owner() : class_of(call.receiver()))};
   }
+  if (const auto text = whole_text(call.receiver()); text && !call.callee.matches(kAppend)) {
+    const Constant result = call.callee.matches(kReadText) ? string_operation(call, *text, solver_) : Constant{};
+    if (result.is_known()) return Value{.constant = result};
+    shuffle(call.receiver());
+  }
   const auto is_known = [](const Value& operand) { return operand.constant.is_known(); };
   if (std::none_of(call.operands.begin(), call.operands.end(), is_known)) return std::nullopt;
   if (call.callee.has(kKeepsConstant)) {
@@ -201,8 +246,9 @@ std::optional<Value> Frame::compute_constant(const Invocation& call) {
     const bool is_text = call.callee.owner().is("java.lang.String");
     if (is_text ? kept.is_string() : kept.is_integer() || kept.form == Form::kResource) return Value{.constant = kept};
   }
-  const Constant result =
-      call.receiver().constant.is_string() ? string_operation(call, solver_) : number_operation(call, solver_);
+  const Constant result = call.receiver().constant.is_string()
+                              ? string_operation(call, call.receiver().constant.text, solver_)
+                              : number_operation(call, solver_);
   if (result.is_known()) return Value{.constant = result};
   if (const Constant named = enum_operation(call); named.is_known()) return Value{.constant = named};
   if (const Constant joined = join_constants(call); joined.is_known()) return Value{.constant = joined};
@@ -239,7 +285,7 @@ std::optional<Value> Frame::split_constant(const Invocation& call) {
   if (call.callee.matches(kCharacters)) {
     for (const char letter : text) pieces.push_back(Constant::of(letter));
   } else if (call.callee.matches(kSplit) && !separator.empty() &&
-             separator.find_first_of("\\.[]{}()*+?^$|") == std::string_view::npos) {
+             separator.find_first_of(kRegexSyntax) == std::string_view::npos) {
     while (!text.empty()) {
       pieces.push_back(Constant::of(text.substr(0, text.find(separator))));
       text.remove_prefix(std::min(text.size(), pieces.back().text.size() + separator.size()));
@@ -327,28 +373,19 @@ std::optional<Value> Frame::read_properties(const Invocation& call) {
   const auto file_of = [&](const Constant& resource) {
     return solver_.resources.find(std::string(resource.text), *static_cast<const Class*>(resource.declaration));
   };
-  const auto open = [&](std::string path) {
-    const Constant resource{Form::kResource, 0, solver_.keep(std::move(path)), &reader};
-    return file_of(resource) != nullptr ? std::optional(Value{.constant = resource}) : std::nullopt;
-  };
   if (argument.form == Form::kResource && call.callee.matches(kLoad)) {
     for (const ObjectId id : call.receiver().objects) state_.heap.edit(id).settings = file_of(argument);
     return Value{};
   }
   if (!argument.is_string()) return std::nullopt;
-  if (call.callee.matches(kOpenBundle)) return open(slashed(argument.text) + ".properties");
-  if (call.callee.matches(kOpenResource) && argument.text.ends_with(".properties")) {
-    std::string path(argument.text.substr(argument.text.starts_with('/') ? 1 : 0));
-    // A class, unlike a loader, looks for a relative name in its own package.
-    if (call.callee.owner().is("java.lang.Class") && !argument.text.starts_with('/')) {
-      const Constant anchor = call.receiver().constant;
-      const Class& type = anchor.form == Form::kClass ? *static_cast<const Class*>(anchor.declaration) : reader;
-      if (!type.package().empty()) path = std::string(type.package()) + '/' + path;
-    }
-    return open(std::move(path));
+  const Value receiver = call.receiver();
+  const Class& anchor =
+      receiver.constant.form == Form::kClass ? *static_cast<const Class*>(receiver.constant.declaration) : reader;
+  if (auto path = resource_named(call.callee, argument.text, anchor); path && path->ends_with(".properties")) {
+    const Constant resource{Form::kResource, 0, solver_.keep(std::move(*path)), &reader};
+    return file_of(resource) != nullptr ? std::optional(Value{.constant = resource}) : std::nullopt;
   }
 
-  const Value receiver = call.receiver();
   const Properties* file = nullptr;
   if (call.callee.matches(kReadBundle) && receiver.constant.form == Form::kResource) file = file_of(receiver.constant);
   if (call.callee.matches(kReadProperty) && receiver.objects.size() == 1) {

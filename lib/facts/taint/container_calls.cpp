@@ -12,6 +12,7 @@ constexpr std::size_t kLongestText = 200;
 constexpr Trait kFilters{"data-filters"};
 constexpr MethodPattern kLength{"java.lang.CharSequence+#length()"};
 constexpr MethodPattern kCopyRange{"java.lang.System#arraycopy"};
+constexpr MethodPattern kReverse{"java.util.Collections#reverse"};
 constexpr Trait kCollects{"data-collects"};
 constexpr int kMostWrappers = 3;
 
@@ -50,6 +51,21 @@ void Frame::put_entry(ir::Node place, const Value& map, const Value& key, const 
   if (keys.taint == Taint{}) return;
   keys.taint.add(state_.heap.keys({.objects = map.objects}));
   put(place, map, kKeys, keys);
+}
+
+// What a long-lived map was given under other keys does not come out under this one.
+Value Frame::look_up(const Invocation& call) {
+  const Value map = call.receiver();
+  const Constant key = call.operand(0).constant;
+  Cell* home = map.objects.size() == 1 ? state_.heap[*map.objects.begin()].home : nullptr;
+  const bool is_elsewhere = home != nullptr && key.is_string() && call.is_written &&
+                            call.place.operand(0).is<ir::GetField>() && !home->keys.empty() &&
+                            !home->keys.contains(key.text) && !home->keys.contains(Cell::kAnyKey);
+  if (!is_elsewhere) return state_.heap.element(map, key);
+  Value found = object_in(*home, call.place, true);
+  found.taint = {.is_page = map.taint.is_page, .unknown = map.taint.unknown};
+  if (const Value* own = state_.heap[*map.objects.begin()].find(key)) found.add(*own);
+  return found;
 }
 
 Value Frame::remove(const Value& container, const Constant& key, bool is_list) {
@@ -118,31 +134,44 @@ void Frame::clear(const Invocation& call) {
 // What is written to a stream arrives in the streams that it wraps.
 void Frame::absorb(ir::Node place, const Value& container, const Taint& taint, int depth) {
   shuffle(container);
-  if (taint == Taint{}) return;
-  put(place, container, {}, {taint});
+  if (taint != Taint{}) put(place, container, {}, {taint});
   for (const ObjectId id : container.objects) {
     const Value* target = state_.heap[id].find(kTarget);
     if (target != nullptr && depth < kMostWrappers) absorb(place, Value(*target), taint, depth + 1);
   }
 }
 
-void Frame::extend_text(const Invocation& call, Taint& appended) {
+std::optional<std::string_view> Frame::whole_text(const Value& builder) const {
+  const Class* type = class_of(builder);
+  if (type == nullptr || builder.taint != Taint{} || !length_of(builder) || !type->has(kBuildsText))
+    return std::nullopt;
+  const Object& object = state_.heap[*builder.objects.begin()];
+  return std::cmp_equal(object.length, object.text.size()) ? std::optional(object.text) : std::nullopt;
+}
+
+// Is all of the builder's text still known?
+bool Frame::extend_text(const Invocation& call, Taint& appended) {
   const ObjectSet builders = call.receiver().objects;
-  if (builders.size() != 1 || call.arguments().size() != 1) return;
+  if (builders.size() != 1 || call.arguments().size() > 1) return false;
   const std::string_view before = state_.heap[*builders.begin()].text;
   place_after(before, appended);
+  if (before.size() > kLongestText) return false;
   const Constant piece = call.operand(0).constant;
-  const char type = call.callee.parameter(0).primitive();
-  if (before.size() > kLongestText || (type == 'I' && call.callee.is_constructor())) return;
+  const char type = call.arguments().empty() ? 'I' : call.callee.parameter(0).primitive();
+  bool is_whole = call.callee.is_constructor() || whole_text(call.receiver());
   std::string after(before);
   if (piece.is_string()) {
     after += piece.text;
-  } else if (piece.is_integer() && type == 'C') {
+  } else if (piece.is_integer() && type == 'C' && piece.integer < 128) {
     after += static_cast<char>(piece.integer);
-  } else if (!before.ends_with(kUnknownPiece)) {
-    after += kUnknownPiece;
+  } else if (type != 'I' || !call.callee.is_constructor()) {
+    is_whole = false;
+    if (!before.ends_with(kUnknownPiece)) after += kUnknownPiece;
   }
-  state_.heap.edit(*builders.begin()).text = solver_.keep(std::move(after));
+  Object& builder = state_.heap.edit(*builders.begin());
+  builder.text = solver_.keep(std::move(after));
+  builder.length = is_whole ? static_cast<int>(builder.text.size()) : Object::kNoLength;
+  return is_whole;
 }
 
 Value Frame::wrap(const Invocation& call) {
@@ -200,7 +229,7 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       put_entry(call.place, receiver, first, result);
       break;
     case Action::kGets:
-      result = heap.element(receiver, first.constant);
+      result = look_up(call);
       // The second argument is a default, which counts unless the key is certainly there.
       if (call.arguments().size() > 1 && !result.constant.is_known()) result.add(call.operand(1));
       // What is found in a map is one of its keys.
@@ -246,7 +275,8 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       result = receiver;
       if (heap.content(receiver).is_page) break;
       Taint taint = shown(call.place, call.arguments());
-      if (call.callee.owner().has(kBuildsText)) extend_text(call, taint);
+      const bool stays_constant = call.callee.owner().has(kBuildsText) && extend_text(call, taint);
+      if (stays_constant) break;
       taint.trace = solver_.traces.extend(taint.trace, call.place, FlowStep::Kind::kJoined);
       absorb(call.place, receiver, taint);
       if (receiver.objects.empty()) result.taint.add(taint);
@@ -264,6 +294,12 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       break;
     }
     case Action::kReorders:
+      if (const std::optional<int> count = length_of(first); count && call.callee.matches(kReverse)) {
+        for (Slot& slot : state_.heap.edit(*first.objects.begin()).slots) {
+          if (slot.key.is_integer()) slot.key.integer = *count - 1 - slot.key.integer;
+        }
+        break;
+      }
       if (const Value replaced = call_back(call); replaced.taint.trace != nullptr)
         put(call.place, call.subject(model), {}, replaced);
       shuffle(call.subject(model));
@@ -299,6 +335,13 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       result.taint = original.taint;
       break;
     }
+    case Action::kIterates: {
+      if (!length) return wrap(call);
+      const Object& list = heap[*receiver.objects.begin()];
+      result = allocate(call.place, {.slots = list.slots, .rest = list.rest, .length = *length}, &call.callee);
+      result.taint = receiver.taint;
+      break;
+    }
     case Action::kWraps:
       return wrap(call);
     case Action::kPairs:
@@ -309,8 +352,10 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
     case Action::kListsKeys:
       return allocate(call.place, {.rest = {heap.keys(receiver)}}, &call.callee);
     case Action::kListsEntries: {
-      const Value entry = allocate(
-          call.place, {.slots = {{kKeys, {heap.keys(receiver)}}}, .rest = heap.element(receiver), .is_many = true});
+      const Value entry =
+          allocate(call.place, {.slots = {{kKeys, {heap.keys(receiver)}}, {kTarget, {.objects = receiver.objects}}},
+                                .rest = heap.element(receiver),
+                                .is_many = true});
       return allocate(call.place, {.rest = entry}, &call.callee);
     }
     case Action::kMaps: {

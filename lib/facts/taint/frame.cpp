@@ -98,6 +98,7 @@ Outcome Frame::run(std::span<const Value> operands, const Heap& heap) {
       if (entries_[block_]) run_block({graph_, block_});
     }
   }
+  if (!outcome_.result.exists) outcome_.heap = std::move(abandoned_);
   return std::move(outcome_);
 }
 
@@ -113,18 +114,26 @@ void Frame::run_block(ir::Block block) {
   solver_.fuel -= static_cast<std::int64_t>(state_.heap.size() / kObjectsPerStep);
   for (const ir::Node node : block.nodes()) {
     --solver_.fuel;
-    if (node.has_handlers()) {
-      for (const ir::Edge edge : block.out()) {
-        if (edge.is_exception()) flow(edge);
-      }
-    }
+    flow_to_handlers(node);
     Value& value = values_[node.id()];
     if (!node.is<ir::Phi>() && !node.is<ir::Parameter>()) value = evaluate(node);
-    if (node.is<ir::Call>() && !value.exists) return;
+    // A callee may have written before it throws.
+    if (std::exchange(has_written_, false)) flow_to_handlers(node);
+    if (node.is<ir::Throw>() || (node.is<ir::Call>() && !value.exists)) {
+      if (!outcome_.result.exists) abandoned_.add(state_.heap);
+      if (node.is<ir::Call>()) return;
+    }
     if (solver_.watched == node && value.constant.is_string())
       solver_.watched_strings.emplace_back(value.constant.text);
   }
   leave(block);
+}
+
+void Frame::flow_to_handlers(ir::Node node) {
+  if (!node.has_handlers()) return;
+  for (const ir::Edge edge : node.block().out()) {
+    if (edge.is_exception()) flow(edge);
+  }
 }
 
 void Frame::leave(ir::Block block) {
@@ -218,11 +227,15 @@ Value Frame::as_evidence(Value value, ir::Kind kind) const {
 Value Frame::read(ir::Value operand) {
   Value value = values_[operand.id()];
   value.exists = true;
-  if (value.taint.trace != nullptr && operand.is<ir::Phi>() && !operand.block().loop()) {
+  if (value.taint.trace != nullptr && operand.is<ir::Phi>() &&
+      (!operand.block().loop() || has_turned(operand.block(), {graph_, block_}))) {
     value.taint = {.is_page = value.taint.is_page, .unknown = value.taint.unknown};
     for (auto at = arrivals_.lower_bound({operand.id(), 0}); at != arrivals_.end() && at->first.first == operand.id();
          ++at) {
-      if (!contradicts({graph_, at->first.second}, {graph_, block_})) value.taint.add(at->second);
+      const ir::Edge edge(graph_, at->first.second);
+      const bool is_possible =
+          operand.block().loop() ? edge.from().is_in_loop(operand.block()) : !contradicts(edge, {graph_, block_});
+      if (is_possible) value.taint.add(at->second);
     }
   }
   Hazards harmless = checked_for(state_.checked, operand.number());

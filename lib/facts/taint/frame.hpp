@@ -17,6 +17,8 @@ namespace jscan::taint {
 
 /// What the IR knows.
 Constant constant_of(ir::Value value);
+/// `number` as a value of that kind, unless it is too large.
+Constant real_constant(double number, ir::Kind kind);
 /// A new object of that class, which may be null.
 Object fresh_object(const Class* type);
 /// Is data that merely is no constant worth a finding of low confidence?
@@ -72,6 +74,7 @@ class Frame {
 
   void run_block(ir::Block block);
   void leave(ir::Block block);
+  void flow_to_handlers(ir::Node node);
   void flow(ir::Edge edge, const Check& check = {});
   void leave_branch(ir::Branch branch);
   void leave_switch(ir::Switch choice);
@@ -109,6 +112,7 @@ class Frame {
   Value apply_test(const Invocation& call, const Model& model);
   Check check_along(ir::Edge edge, ir::Branch branch, const Value& left, const Value& right) const;
   void note_required(ir::Call call, std::span<const Value> operands);
+  bool certainly_holds(const Value& container, const Constant& sought, bool is_key) const;
   bool has_trusted_keys(const Value& map) const;
   bool is_made_of(ir::Value text, std::span<const ir::Id> names, int depth);
   bool is_vouched_for(ir::Call call);
@@ -128,12 +132,14 @@ class Frame {
   std::optional<int> length_of(const Value& list) const;
   void insert(const Invocation& call, std::optional<std::int64_t> position);
   void put_entry(ir::Node place, const Value& map, const Value& key, const Value& value);
+  Value look_up(const Invocation& call);
   Value remove(const Value& container, const Constant& key, bool is_list);
   void copy_elements(ir::Node place, const Value& from, const Value& to, bool is_map);
   bool copy_range(const Invocation& call);
   void clear(const Invocation& call);
   void absorb(ir::Node place, const Value& container, const Taint& taint, int depth = 0);
-  void extend_text(const Invocation& call, Taint& appended);
+  std::optional<std::string_view> whole_text(const Value& builder) const;
+  bool extend_text(const Invocation& call, Taint& appended);
   Value wrap(const Invocation& call);
   void shuffle(const Value& container);
 
@@ -161,6 +167,8 @@ class Frame {
   std::optional<Hazards> screened_;
   State state_;
   Outcome outcome_;
+  Heap abandoned_;            ///< What the paths that end in an exception leave behind.
+  bool has_written_ = false;  ///< The latest call was given data, and changed an object.
   std::size_t object_count_ = 0;
   Vector<Site> sites_;
   Vector<ObjectId> last_sites_;  ///< By node: how many `sites_` there were once its latest was added.

@@ -31,7 +31,7 @@ struct Object {
   std::string_view text;  ///< How a builder's text starts, with `kUnknownPiece` for what is not constant.
   Vector<Slot> slots;
   Value rest = Value::nothing();  ///< What it holds under keys that are not known.
-  int length = kNoLength;         ///< Of an array or a list whose positions are all known.
+  int length = kNoLength;         ///< Of an array, a list or a builder whose positions are all known.
   bool is_many = false;           ///< It stands for several objects, so a write replaces nothing.
   bool is_open = false;           ///< Code that was not followed may have written its fields.
   bool is_shared = false;         ///< It outlives the request, as a servlet does.

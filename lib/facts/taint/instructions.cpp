@@ -14,6 +14,7 @@ namespace jscan::taint {
 namespace {
 
 constexpr Trait kParses{"data-parses"};
+constexpr Trait kQuotesInput{"quotes-input"};
 constexpr Trait kTakesCharacter{"takes-character"};
 constexpr Trait kKeepsCommand{"keeps-command"};
 constexpr std::int64_t kMostRows = 8;
@@ -35,13 +36,6 @@ std::optional<std::string> text_of(ir::Value operand, const Constant& constant) 
   if (type == 'I' || type == 'J') return std::to_string(constant.integer);
   if (type == 'C' && constant.integer < 128) return std::string(1, static_cast<char>(constant.integer));
   return std::nullopt;
-}
-
-Constant real_constant(double number, ir::Kind kind) {
-  if (!(std::abs(number) < kLargestReal)) return {};
-  if (kind <= ir::Kind::kLong) return Constant::of(static_cast<std::int64_t>(number));
-  return {Constant::Form::kReal,
-          std::bit_cast<std::int64_t>(kind == ir::Kind::kFloat ? static_cast<float>(number) : number)};
 }
 
 Constant compute_real(ir::Node node, const Constant& left, const Constant& right) {
@@ -74,6 +68,13 @@ bool has_followed_elements(ir::Value array, ir::Kind element) {
 }
 
 }  // namespace
+
+Constant real_constant(double number, ir::Kind kind) {
+  if (!(std::abs(number) < kLargestReal)) return {};
+  if (kind <= ir::Kind::kLong) return Constant::of(static_cast<std::int64_t>(number));
+  return {Constant::Form::kReal,
+          std::bit_cast<std::int64_t>(kind == ir::Kind::kFloat ? static_cast<float>(number) : number)};
+}
 
 Constant constant_of(ir::Value value) {
   if (const auto integer = value.integer()) return Constant::of(*integer);
@@ -305,6 +306,9 @@ Value Frame::get_field(ir::GetField access) {
         object_in(is_known_whole ? *cell : *part, access, field->is_input() && (is_shared || part != nullptr)).objects;
     if (owner.objects.size() == 1) state_.heap.edit(*owner.objects.begin()).slots.push_back({key, value, true});
   }
+  // The fields of a library's object, such as a tokenizer, show what it was given.
+  if (!field->is_input() && field->is_public() && access.object())
+    value.taint.add(state_.heap.element(owner).taint.known());
   // The parts of an untrusted object, such as a bound form, are untrusted.
   value.taint.add(owner.taint.known());
   return value;
@@ -337,7 +341,9 @@ void Frame::put(ir::Node place, const Value& container, const Constant& key, con
     Cell* cell = object.home;
     if (field != nullptr && cell != nullptr) cell = &solver_.part_of(*cell, *field);
     if (field != nullptr && object.is_shared && field->is_input()) cell = &solver_.cell_of(*field);
-    if (cell != nullptr) solver_.store(*cell, place, stored, state_.heap);
+    // The maps inside a long-lived map share its cell, so only the keys of the field's own map are told apart.
+    const bool is_keyed = key.is_string() && place.is<ir::Call>() && place.operand(0).is<ir::GetField>();
+    if (cell != nullptr) solver_.store(*cell, place, stored, state_.heap, is_keyed ? key.text : Cell::kAnyKey);
   }
 }
 
@@ -354,6 +360,14 @@ Value Frame::catch_thrown(ir::Caught handler) const {
   for (const auto& [type, taint] : outcome_.thrown) {
     for (const Type& caught : handler.types()) {
       if (type->type().is_subtype_of(caught) == Answer::kYes) exception.taint.add(taint);
+    }
+  }
+  // The message of a failed parse quotes the text.
+  if (std::ranges::none_of(handler.types(), [](const Type& caught) { return caught.has(kQuotesInput); }))
+    return exception;
+  for (const ir::Edge edge : handler.block().in()) {
+    for (const ir::Call call : edge.from().nodes<ir::Call>()) {
+      if (call.has(kQuotesInput)) exception.taint.add(values_[call.argument(0).id()].taint.known());
     }
   }
   return exception;

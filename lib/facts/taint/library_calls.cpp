@@ -10,6 +10,7 @@ constexpr Trait kMakesAddress{"makes-address"};
 constexpr Trait kFollowsHost{"follows-host"};
 constexpr Trait kTakesOutput{"takes-output"};
 constexpr Trait kBuildsText{"builds-text"};
+constexpr MethodPattern kForEach{"*#forEach|forEachOrdered|forEachRemaining"};
 constexpr Trait kFormats{"data-formats"};
 
 std::string text_of(const Constant& constant) {
@@ -79,7 +80,10 @@ Value Frame::call_back(const Invocation& call) {
       if (call.callee.owner().is_a("java.util.Map"))
         first = i == 0 ? Value{state_.heap.keys(call.receiver())} : call.operand(0);
       if (function == nullptr) {
+        // A function that is run for its effects may run any number of times.
+        const Heap before = call.callee.matches(kForEach) ? state_.heap : Heap();
         results.add(invoke_lambda(call.place, id, std::array{first, element}));
+        state_.heap.add(before);
         continue;
       }
       Vector<Value> operands{Value::of(id), first, element};
@@ -105,7 +109,7 @@ Value Frame::apply_model(const Invocation& call, const Model& model) {
       if (describes_platform(first.text)) return result_with(call, {});
       return result_with(call, Taint::from_surroundings(solver_.traces.source(call.place)));
     case Action::kOpensPage:
-      return result_with(call, {.is_page = !declares_no_markup(graph_)});
+      return result_with(call, {.is_page = !declares_no_markup(call.place)});
     case Action::kOpensProcess:
       return result_with(call, {.is_process = true});
     case Action::kCleans:

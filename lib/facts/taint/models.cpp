@@ -50,6 +50,7 @@ constexpr std::pair<Trait, Action> kActions[] = {
     {Trait("data-views"), Action::kViews},
     {Trait("data-shares"), Action::kShares},
     {Trait("data-clones"), Action::kClones},
+    {Trait("data-iterates"), Action::kIterates},
     {Trait("data-wraps"), Action::kWraps},
     {Trait("data-pairs"), Action::kPairs},
     {Trait("data-lists-keys"), Action::kListsKeys},
@@ -76,6 +77,7 @@ constexpr std::pair<Trait, Hazards> kEscapes[] = {
     {Trait("escapes-markup"), bit_of(Hazard::kMarkup) | kQuoted},
     {Trait("escapes-line"), bit_of(Hazard::kLine)},
     {Trait("escapes-url"), bit_of(Hazard::kUrl)},
+    {Trait("escapes-trust"), bit_of(Hazard::kTrust)},
     {Trait("escapes-code"), bit_of(Hazard::kCode)},
     {Trait("escapes-pattern"), bit_of(Hazard::kPattern)},
 };

@@ -51,6 +51,7 @@ enum class Action : std::uint8_t {
   kShares,
   kClones,
   kWraps,
+  kIterates,
   kPairs,
   kListsKeys,
   kListsEntries,

@@ -7,6 +7,8 @@
 namespace jscan::taint {
 namespace {
 
+constexpr MethodPattern kOpenResource{"*#getResource|getResourceAsStream|getSystemResourceAsStream(java.lang.String)"};
+constexpr MethodPattern kOpenBundle{"java.util.ResourceBundle#getBundle(java.lang.String, ..)"};
 constexpr std::string_view kBlanks = " \t\f";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -29,18 +31,7 @@ std::string take_until(std::string_view& text, std::string_view stops) {
   return taken;
 }
 
-std::optional<Properties> read(const ClassSource* source, const std::string& path) {
-  try {
-    const std::optional<std::string> text = source != nullptr ? source->read_resource(path) : std::nullopt;
-    return text ? std::optional(parse_properties(*text)) : std::nullopt;
-  } catch (const InputError&) {
-    // Its values stay unknown, as those of a resource that is not there.
-    return std::nullopt;
-  }
-}
-
-}  // namespace
-
+// As `Properties.load` reads it.
 Properties parse_properties(std::string_view text) {
   Properties properties;
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
@@ -56,6 +47,31 @@ Properties parse_properties(std::string_view text) {
     properties[key] = take_until(text, "\r\n");
   }
   return properties;
+}
+
+std::optional<Properties> read(const ClassSource* source, const std::string& path) {
+  try {
+    const std::optional<std::string> text = source != nullptr ? source->read_resource(path) : std::nullopt;
+    return text ? std::optional(parse_properties(*text)) : std::nullopt;
+  } catch (const InputError&) {
+    // Its values stay unknown, as those of a resource that is not there.
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> resource_named(const MethodRef& opener, std::string_view name, const Class& anchor) {
+  std::string path(name);
+  if (opener.matches(kOpenBundle)) {
+    std::ranges::replace(path, '.', '/');
+    return path + ".properties";
+  }
+  if (!opener.matches(kOpenResource)) return std::nullopt;
+  if (name.starts_with('/')) return path.substr(1);
+  // A class, unlike a loader, looks for a relative name in its own package.
+  const bool is_relative = opener.owner().is("java.lang.Class") && !anchor.package().empty();
+  return is_relative ? std::string(anchor.package()) + '/' + path : path;
 }
 
 const Properties* Resources::find(const std::string& path, const Class& reader) {

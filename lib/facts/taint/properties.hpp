@@ -13,8 +13,9 @@ namespace jscan::taint {
 
 using Properties = std::map<std::string, std::string, std::less<>>;
 
-/// As `Properties.load` reads it.
-Properties parse_properties(std::string_view text);
+/// The path of the `.properties` resource that `opener` opens for `name`, if it opens one. `anchor` is the class that
+/// is asked.
+std::optional<std::string> resource_named(const MethodRef& opener, std::string_view name, const Class& anchor);
 
 /// Reads each file once.
 class Resources {

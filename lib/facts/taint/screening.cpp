@@ -23,8 +23,8 @@ constexpr MethodPattern kAppendCharacter{"java.lang.Appendable+#append(char)"};
 constexpr MethodPattern kTail{"java.lang.String#substring(int)"};
 constexpr MethodPattern kLastIndex{"java.lang.String#lastIndexOf(*)"};
 constexpr MethodPattern kSetContentType{"*#setContentType(java.lang.String)"};
-constexpr std::string_view kInertTypes[] = {"text/plain", "text/csv", "application/json", "application/octet-stream",
-                                            "message/http"};
+constexpr MethodPattern kSetHeader{"*#setHeader|addHeader|set|add(java.lang.String, java.lang.String)"};
+constexpr std::string_view kInertTypes[] = {"text/plain", "text/csv", "application/", "message/http"};
 constexpr std::size_t kMostGuards = 6;
 
 Hazards disarmed_without_code(std::int64_t code) {
@@ -59,7 +59,16 @@ Hazards screened_by(ir::Node node) {
 }
 
 bool is_opposite(const ir::Condition& one, const ir::Condition& other) {
-  return one.relation == ir::negated(other.relation) && one.left.same_as(other.left) && one.right.same_as(other.right);
+  if (!one.left.same_as(other.left)) return false;
+  if (one.left.kind() != ir::Kind::kInt || !one.right.integer() || !other.right.integer())
+    return one.relation == ir::negated(other.relation) && one.right.same_as(other.right);
+  // If any number passes both tests, one next to a bound does.
+  const std::int64_t first = *one.right.integer();
+  const std::int64_t second = *other.right.integer();
+  return std::ranges::none_of(
+      std::array{first - 1, first, first + 1, second - 1, second, second + 1}, [&](std::int64_t number) {
+        return ir::holds(number, one.relation, first) && ir::holds(number, other.relation, second);
+      });
 }
 
 Hazards cut_off_tail(ir::Call call) {
@@ -90,6 +99,20 @@ Hazards cut_off_by_helper(ir::Call call) {
     hazards |= disarmed_by_replacing(parts[i], replacements[i]);
   }
   return hazards;
+}
+
+/// How the type starts, as far as that is constant.
+std::optional<std::string_view> content_type_set_by(ir::Call call) {
+  const bool is_header =
+      call.matches(kSetHeader) && lower_case(call.argument(0).string().value_or("")) == "content-type";
+  if (!is_header && !call.matches(kSetContentType)) return std::nullopt;
+  const ir::Value type = call.argument(is_header ? 1 : 0);
+  return (type.is<ir::Concat>() ? type.operand(0) : type).string().value_or("");
+}
+
+bool shows_no_markup(std::string_view type) {
+  const auto is_it = [&](std::string_view inert) { return type.starts_with(inert); };
+  return std::ranges::any_of(kInertTypes, is_it) && !contains(type, "xml") && !type.ends_with('/');
 }
 
 bool is_getter(const MethodRef& callee) {
@@ -169,17 +192,17 @@ bool repeats(ir::Node later, ir::Node earlier) {
   });
 }
 
-bool declares_no_markup(const ir::Graph& graph) {
-  bool is_declared = false;
-  for (const ir::Call call : graph.nodes<ir::Call>()) {
-    if (!call.matches(kSetContentType)) continue;
-    const ir::Value argument = call.argument(0);
-    const std::string_view type = (argument.is<ir::Concat>() ? argument.operand(0) : argument).string().value_or("");
-    if (!std::ranges::any_of(kInertTypes, [&](std::string_view inert) { return type.starts_with(inert); }))
-      return false;
-    is_declared = true;
+bool declares_no_markup(ir::Node opener) {
+  std::optional<bool> is_inert;
+  for (const ir::Call call : opener.graph().nodes<ir::Call>()) {
+    const std::optional<std::string_view> type = content_type_set_by(call);
+    if (!type) continue;
+    // A declaration on every way there replaces those before it.
+    if (call.dominates(opener)) is_inert.reset();
+    const bool is_apart = call.id() > opener.id() && !opener.dominates(call) && is_inert;
+    if (!is_apart) is_inert = is_inert.value_or(true) && shows_no_markup(*type);
   }
-  return is_declared;
+  return is_inert.value_or(false);
 }
 
 std::optional<std::string_view> regex_of(ir::Value pattern, const Facts& facts) {
@@ -198,6 +221,8 @@ Check shown_by(ir::Edge edge) {
     return {condition->relation == ir::Relation::kEqual ? condition->left.number() : ir::kNoId};
   const std::optional<ir::Call> search = condition->left.as<ir::Call>();
   const std::optional<std::int64_t> bound = condition->right.integer();
+  if (search && bound == 0 && search->matches(kMeasure) && !ir::holds(1, condition->relation, 0))
+    return {search->operand(0).number()};
   if (!search || !bound || !search->has(kLocates)) return {};
   if (ir::holds(0, condition->relation, *bound) || ir::holds(1, condition->relation, *bound)) return {};
   return {search->operand(0).number(), disarmed_without_part(search->argument(0))};
@@ -214,6 +239,19 @@ bool contradicts(ir::Edge edge, ir::Block later) {
     }
   }
   return false;
+}
+
+bool has_turned(ir::Block head, ir::Block later) {
+  if (head.loop() != head) return false;
+  return head.out().any([&](ir::Edge exit) {
+    const std::optional<ir::Condition> test = exit.condition();
+    if (!test || exit.to().is_in_loop(head) || !exit.dominates(later) || !test->right.integer()) return false;
+    const std::optional<ir::Phi> counter = test->left.as<ir::Phi>();
+    return counter && counter->block() == head && head.in().all([&](ir::Edge entry) {
+      const std::optional<std::int64_t> start = counter->along(entry).integer();
+      return entry.from().is_in_loop(head) || (start && !ir::holds(*start, test->relation, *test->right.integer()));
+    });
+  });
 }
 
 ir::Value behind_decoding(ir::Value text) {

@@ -26,8 +26,8 @@ std::optional<ir::Call> matcher_of(ir::Node call);
 /// Do both ask one request for the same parameter, or one object for the same field or element?
 bool repeats(ir::Node later, ir::Node earlier);
 
-/// Does the method declare its response to be of a type in which a browser runs no script?
-bool declares_no_markup(const ir::Graph& graph);
+/// Does the method declare the response that `opener` opens to be of a type in which a browser runs no script?
+bool declares_no_markup(ir::Node opener);
 
 /// The regular expression of a `Pattern` that is compiled in place, or kept in a field.
 std::optional<std::string_view> regex_of(ir::Value pattern, const Facts& facts);
@@ -37,6 +37,9 @@ Check shown_by(ir::Edge edge);
 
 /// Does a test on the way to `later` rule out that control came over `edge`?
 bool contradicts(ir::Edge edge, ir::Block later);
+
+/// Does `later` come after the loop at `head`, which constants make run at least once?
+bool has_turned(ir::Block head, ir::Block later);
 
 /// The text that `text` was decoded from, at least on some paths. Otherwise itself.
 ir::Value behind_decoding(ir::Value text);

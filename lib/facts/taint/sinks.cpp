@@ -26,8 +26,6 @@ bool implements(const Method& method, const Invocation& call, const SinkOperand&
   return call.is_written && call.has_receiver && call.place.operand(0).is_this() && !method.is_constructor();
 }
 
-bool has_prefix(ir::Value text) { return text.is<ir::Concat>() && !text.operand(0).string().value_or("").empty(); }
-
 /// Is the first argument joined to more: here, or wherever the path is used?
 bool names_folder(ir::Call call) {
   if (!call.has(kStartsPath)) return false;
@@ -53,6 +51,9 @@ Taint Frame::arriving(const Invocation& call, const SinkOperand& operand) {
   const auto& [sink, argument] = operand;
   Taint taint =
       argument == MethodTrait::kWhole ? shown(call.place, call.arguments()) : shown(call.place, call.operand(argument));
+  // A bean that was filled on the way here takes its fields into the session.
+  if (const Value kept = call.operand(1); sink == &sink_of("TRUST_BOUNDARY_VIOLATION") && class_of(kept) != nullptr)
+    taint.add(state_.heap.held_by({&kept, 1}));
   // Only someone outside should not choose the folder that a command runs in.
   if (argument >= 0 && std::cmp_less(argument, call.callee.parameter_count()) &&
       call.callee.parameter(argument).is("java.io.File")) {
@@ -74,12 +75,9 @@ Taint Frame::arriving(const Invocation& call, const SinkOperand& operand) {
   // A `URL` that was not made from the data was looked up with it.
   if (sink->hazard == Hazard::kUrl && argument == MethodTrait::kReceiver && (taint.spliced & bit_of(Hazard::kUrl)) == 0)
     taint.doubt(bit_of(Hazard::kUrl));
-  // Behind a prefix, a name cannot be that of another attribute.
-  if (sink == &sink_of("TRUST_BOUNDARY_VIOLATION") && call.is_written && has_prefix(call.place.operand(1)) &&
-      shown(call.place, call.operand(1)).untrusted == 0)
+  // A protocol of remote calls names the classes of its objects, and a peer the patterns that it asks for.
+  if ((sink == &sink_of("UNSAFE_REFLECTION") || sink->hazard == Hazard::kPattern) && !taint.is_requested)
     taint.doubt(bit_of(sink->hazard));
-  // A protocol of remote calls names the classes of its objects.
-  if (sink == &sink_of("UNSAFE_REFLECTION") && !taint.is_requested) taint.doubt(bit_of(sink->hazard));
   return taint;
 }
 

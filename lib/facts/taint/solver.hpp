@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -30,12 +31,15 @@ struct Outcome {
 
 /// A place that outlives a request: a field, an attribute of a session, or a field of an object kept in one of those.
 struct Cell {
+  static constexpr std::string_view kAnyKey{};
+
   Value value;
   Object shape{.is_open = true};       ///< What is known of the object in it.
   const Field* field = nullptr;        ///< Its readers are those of this field,
   std::vector<const Method*> readers;  ///< or these,
   Cell* whole = nullptr;               ///< or those of the cell that it is a part of.
   bool is_filled_late = false;         ///< It is a map that gains keys while the program runs, as a cache does.
+  std::set<std::string_view> keys;     ///< The keys under which the map in it was given data, or `kAnyKey`.
   int version = 0;                     ///< Counts the changes to it and its parts.
 };
 
@@ -69,7 +73,8 @@ class Solver : Recycler {
   Cell& part_of(Cell& cell, const Field& field);
   /// An attribute of a request, a session or an application, by its name or else by the class that sets it.
   Cell& attribute(std::string_view name) { return attributes_[name]; }
-  void store(Cell& cell, ir::Node place, const Value& value, const Heap& heap, int depth = 0);
+  void store(Cell& cell, ir::Node place, const Value& value, const Heap& heap, std::string_view key = Cell::kAnyKey,
+             int depth = 0);
 
   const Facts& facts;
   Models models;

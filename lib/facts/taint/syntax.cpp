@@ -136,7 +136,7 @@ Hazards disarmed_without(const Letters& absent) {
   if ((letters_in(kPunctuation) & ~absent).none()) return kAllHazards;
   Hazards hazards = 0;
   if (absent['<']) hazards |= bit_of(Hazard::kMarkup);
-  if (absent['\'']) hazards |= bit_of(Hazard::kSql, Hazard::kXpath);
+  if (absent['\'']) hazards |= bit_of(Hazard::kSql, Hazard::kXpath) | kApostrophe;
   if (absent['\n']) hazards |= bit_of(Hazard::kLine);
   if (absent['"']) hazards |= kQuoted;
   if (absent['/']) hazards |= kPathHazards;
@@ -157,6 +157,13 @@ Hazards hazard_of_attribute(std::string_view prefix) {
   const std::size_t last = prefix.find_last_of("<>[]");
   const char bracket = last != std::string_view::npos ? prefix[last] : '\0';
   return bracket == '<' ? bit_of(Hazard::kMarkup) : bracket == '[' ? bit_of(Hazard::kXpath) : 0;
+}
+
+// As in `<img alt='`.
+bool is_in_attribute(std::string_view prefix) {
+  const std::size_t quote = prefix.rfind('\'');
+  return quote != std::string_view::npos && prefix.substr(0, quote).ends_with('=') &&
+         hazard_of_attribute(prefix) == bit_of(Hazard::kMarkup) && prefix.rfind('<') < quote;
 }
 
 }  // namespace
@@ -197,7 +204,7 @@ Hazards disarmed_by_matching(std::string_view regex) {
   if (admitted.count() >= kWide) return disarmed_without(~admitted);
   Hazards left = 0;
   if (admitted['<']) left |= bit_of(Hazard::kMarkup);
-  if (admitted['\'']) left |= bit_of(Hazard::kSql, Hazard::kXpath);
+  if (admitted['\'']) left |= bit_of(Hazard::kSql, Hazard::kXpath) | kApostrophe;
   if (admitted['"']) left |= kQuoted;
   if (admitted['/'] && admitted['.']) left |= kPathHazards;
   if (admitted['('] && admitted[')'] && admitted['=']) left |= bit_of(Hazard::kLdap);
@@ -228,6 +235,7 @@ void place_after(std::string_view prefix, Taint& taint) {
   if (prefix.ends_with("=\"")) taint.revive(kQuoted, hazard_of_attribute(prefix));
   Hazards settled = kRooted;
   if (prefix.ends_with('\'') || is_inside(prefix, '\'')) settled |= kBare;
+  if ((taint.untrusted & kApostrophe) == 0 && is_in_attribute(prefix)) taint.untrusted &= ~bit_of(Hazard::kMarkup);
   if (settles_host(prefix)) settled |= bit_of(Hazard::kUrl);
   if (prefix.starts_with('/') && contains(prefix, "?")) settled |= bit_of(Hazard::kPath);
   taint.remove(settled);

@@ -22,9 +22,10 @@ constexpr Hazards bit_of(Hazard first, More... more) {
 
 // What data can still do in one position, after a defence that is good only for others. Each turns back into a `Hazard`
 // once the data is seen to stand there.
-constexpr Hazards kBare = 1U << 13U;    ///< In SQL, outside quotes.
-constexpr Hazards kQuoted = 1U << 14U;  ///< Between double quotes, in a tag or in XPath.
-constexpr Hazards kRooted = 1U << 15U;  ///< At the start of a path.
+constexpr Hazards kApostrophe = 1U << 12U;  ///< Between single quotes in a tag. Without it, data is harmless there.
+constexpr Hazards kBare = 1U << 13U;        ///< In SQL, outside quotes.
+constexpr Hazards kQuoted = 1U << 14U;      ///< Between double quotes, in a tag or in XPath.
+constexpr Hazards kRooted = 1U << 15U;      ///< At the start of a path.
 constexpr Hazards kPositional = kBare | kQuoted | kRooted;
 constexpr Hazards kPathHazards = bit_of(Hazard::kPath) | kRooted;
 
@@ -122,7 +123,7 @@ struct Constant {
     kField,
     kResource,  ///< A stream over the properties at the path in `text`, as `declaration` finds them.
     kKeys,      ///< The part of a map that holds the data of all its keys.
-    kTarget,    ///< The part of a stream that holds the stream it writes to.
+    kTarget,    ///< The part of a stream or an entry that holds the stream or the map it writes to.
     kStage,     ///< The part of a composed function that runs first, if `integer` is 0, or second.
   };
 

@@ -18,12 +18,10 @@ constexpr MethodPattern kIsTrusted{"*#isTrusted(java.security.cert.X509Certifica
 constexpr Trait kDecidesTrust{"decides-trust"};
 constexpr Trait kLogs{"logs"};
 constexpr Trait kJudgesNoIssuer{"judges-no-issuer"};
-constexpr std::string_view kWarningWords[] = {"insecure",  "unsafe",    "noop",       "no op",      "non validating",
-                                              "trust all", "allow all", "accept all", "permissive", "trust everything",
-                                              "no check",  "bogus",     "trusting",   "dummy",      "fake",
-                                              "naive",     "blind",     "disable",    "trust any",  "ignore"};
-constexpr std::string_view kOptionWords[] = {"insecure",     "unsafe",   "trust all",  "trust any",   "verify",
-                                             "verification", "validate", "validation", "self signed", "ssl mode"};
+constexpr std::string_view kWarningWords[] = {
+    "insecure",   "unsafe",           "noop",      "no op",  "non validating", "trust all", "allow all", "accept all",
+    "permissive", "trust everything", "no check",  "bogus",  "trusting",       "dummy",     "fake",      "naive",
+    "blind",      "disable",          "trust any", "ignore", "empty"};
 constexpr int kDeepestChoice = 2;
 constexpr std::size_t kMostUses = 8;
 
@@ -47,13 +45,18 @@ bool accepts_everything(const Method& method, const Facts& facts) {
   return says_yes && !graph->nodes<ir::Call>().any([&](ir::Call call) { return may_reject(call, facts); });
 }
 
+// A flag, or whether something was supplied. Not an option are the kind of a connection and a field that is filled on
+// first use.
 bool tests_option(ir::Edge edge) {
   const std::optional<ir::Condition> test = edge.condition();
-  return test && !test->right.is_null() &&
-         (words_of(test->left).has(kOptionWords) || words_of(test->right).has(kOptionWords));
+  if (!test) return edge.is_exception();
+  if (test->right.is_null()) return test->left.field() == nullptr || test->relation != ir::Relation::kEqual;
+  return !test->left.is<ir::InstanceOf>() && !test->left.operands().any([](ir::Value one) {
+    return lower_case(one.string().value_or("")).starts_with("http");
+  });
 }
 
-/// Does `place` run, or is the constant that it makes read, only if a setting such as `insecure` asks for it?
+/// Does `place` run, or is the constant that it makes read, only as one choice of several?
 // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
 bool is_opted_into(ir::Node place, const Facts& facts, int depth = kDeepestChoice) {
   const ir::Block block = place.block();
@@ -62,8 +65,10 @@ bool is_opted_into(ir::Node place, const Facts& facts, int depth = kDeepestChoic
   if (depth == 0) return false;
   const std::span<const ir::Node> callers = facts.callers(place.method());
   std::vector<ir::Node> uses(callers.begin(), callers.end());
-  const ir::Value made =
-      place.is<ir::Call>() && place.as<ir::Call>()->is_constructor() ? place.operand(0) : place.value();
+  ir::Value made = place.is<ir::Call>() && place.as<ir::Call>()->is_constructor() ? place.operand(0) : place.value();
+  for (const ir::Use use : made.uses()) {
+    if (use.is<ir::ArrayStore>()) made = use.operand(0);
+  }
   for (const ir::Use use : made.uses()) {
     const auto write = use.as<ir::PutField>();
     if (!write || write->target() == nullptr) continue;

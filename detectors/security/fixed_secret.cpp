@@ -31,6 +31,8 @@ constexpr MethodPattern kDrawBytes{"java.util.Random+#nextBytes"};
 constexpr MethodPattern kNewSeeded{"java.security.SecureRandom#new(byte[])"};
 constexpr MethodPattern kSetSeed{"java.security.SecureRandom#setSeed(*)"};
 constexpr MethodPattern kNamedGenerator{"java.security.SecureRandom#getInstance(java.lang.String, ..)"};
+// A method with such a name looks for passwords to warn of or to refuse.
+constexpr std::string_view kWordsOfBadPasswords[] = {"default", "weak", "insecure", "strength", "warn"};
 constexpr std::string_view kPublicPassword = "changeit";  // Of the certificates that come with the JDK.
 
 // `****` and `<hidden>` stand in for a password that is not to be shown, and `${db.password}` for one to come.
@@ -68,16 +70,23 @@ bool makes_empty_store(const Class& type) {
 bool is_for_new_store(ir::Call call, const Origin& origin) {
   const Class& api = call.callee().owner();
   if (!api.top_level().is("java.security.KeyStore") && !api.is("javax.net.ssl.KeyManagerFactory")) return false;
+  const auto maker = call.argument(0).as<ir::Call>();
+  if (maker && maker->callee().owner().is_input() && makes_empty_store(maker->callee().owner())) return true;
   return makes_empty_store(call.method().owner()) || makes_empty_store(origin.value.method().owner());
 }
 
-// `setProperty(name, value)` makes a password of `value` only for one name.
-bool comes_by_general_setter(ir::Value value, const Origin& origin) {
-  return value.is<ir::Parameter>() && value.as<ir::Parameter>()->position() > 0 &&
-         value.method()
-             .parameter(static_cast<std::size_t>(value.as<ir::Parameter>()->position()))
-             .is("java.lang.Object") &&
-         &origin.value.graph() != &value.graph();
+// Code that takes anybody's password is not at fault for the stand-in that some other class passes.
+bool is_one_of_many(ir::Value value, const Origin& origin, const Facts& facts) {
+  if (&origin.value.graph() == &value.graph()) return false;
+  // `setProperty(name, value)` makes a password of `value` only for one name.
+  if (const auto parameter = value.as<ir::Parameter>();
+      parameter && parameter->position() > 0 &&
+      value.method().parameter(static_cast<std::size_t>(parameter->position())).is("java.lang.Object"))
+    return true;
+  const ir::Value text = value.is<ir::Call>() && value.operand_count() == 1 ? value.operand(0) : value;
+  return &origin.value.method().owner().top_level() != &value.method().owner().top_level() &&
+         std::ranges::any_of(origins_of(text, facts),
+                             [](const Origin& other) { return other.value.is<ir::Parameter>(); });
 }
 
 // As in `if (getProperty(key) == null) setProperty(key, …)`.
@@ -98,7 +107,7 @@ void report_password(ir::Call call, ir::Value value, Context& context) {
   const bool is_of_database = argument_with(call, kDatabasePassword) && context.is_selected(kPasswordOfDatabase);
   const Report report = report_constant(is_of_database ? kPasswordOfDatabase : kPassword, call, *origin, context);
   if (origin->value.string() == kPublicPassword || is_for_new_store(call, *origin) || fills_gap(call) ||
-      comes_by_general_setter(value, *origin))
+      is_one_of_many(value, *origin, context.facts()))
     report.confidence(Confidence::kLow);
 }
 
@@ -124,7 +133,9 @@ void check_comparison(ir::Call call, Context& context) {
   if (text.empty() || other.is_constant() || !words_of(other).ends_with(kPasswordWords)) return;
   // It asks whether the default that it has just chosen is in use.
   if (std::ranges::any_of(ir::sources(other), [&](ir::Value one) { return one.same_as(literal); })) return;
-  if (!is_stand_in(text) && text != "null") report_constant(kPassword, call, {literal}, context);
+  if (is_stand_in(text) || text == "null") return;
+  const Report report = report_constant(kPassword, call, {literal}, context);
+  if (NameWords(context.method().name()).has(kWordsOfBadPasswords)) report.confidence(Confidence::kLow);
 }
 
 // Under a key that is made for this one message, a fixed vector does no harm.
@@ -153,7 +164,7 @@ void check_bytes(ir::Call call, Context& context) {
   // Key derivation starts from a key of zeros, and so does a probe of what the provider supports.
   const auto array = origin->value.as<ir::NewArray>();
   if (&kRule == &kKey && array && !array->elements()) report.confidence(Confidence::kLow);
-  if (&kRule == &kIv && (is_named_for(call.method(), kFormatWords) || derives_key(call.graph())))
+  if (&kRule == &kIv && (serves_format(call.method()) || derives_key(call.graph())))
     report.confidence(Confidence::kLow);
 }
 

@@ -33,6 +33,11 @@ class NameWords {
   bool has(Phrases phrases) const {
     return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(text_, padded(phrase)); });
   }
+  /// Acronyms in a row, as in `XMLPDFWriter`, make one word.
+  bool has_ending(Phrases phrases) const {
+    return std::ranges::any_of(phrases,
+                               [&](std::string_view phrase) { return contains(text_, padded(phrase).substr(1)); });
+  }
   bool starts_with(Phrases phrases) const {
     return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text_.starts_with(padded(phrase)); });
   }
@@ -55,6 +60,10 @@ inline constexpr std::string_view kFormatWords[] = {"apop", "cram",  "kerberos",
 /// Does its name, or that of its class or package, have one of the phrases?
 inline bool is_named_for(const Method& method, Phrases phrases) {
   return NameWords(method.source_method().name()).has(phrases) || NameWords(method.owner().name()).has(phrases);
+}
+
+inline bool serves_format(const Method& method) {
+  return is_named_for(method, kFormatWords) || NameWords(method.owner().name()).has_ending(kFormatWords);
 }
 
 /// The variable or the field that `value` was read from, or the method that returned it.

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include <jscan/analysis/call_site.hpp>
+#include <jscan/analysis/taint.hpp>
 #include <jscan/analysis/value_flow.hpp>
 #include <jscan/detector.hpp>
+#include <jscan/ir/paths.hpp>
 
 #include "name_words.hpp"
 
@@ -24,6 +26,7 @@ constexpr std::string_view kSecretWords[] = {
     "otp",        "csrf",      "session id",      "session key",       "api key",   "secret key", "private key",
     "access key", "auth code", "activation code", "verification code", "reset code"};
 constexpr std::string_view kWordsOfNumbers[] = {"token", "salt", "nonce"};
+constexpr std::string_view kWordsOfTexts[] = {"nonce"};
 
 bool spells_numbers(const Type& type) {
   return type.is_array() ? type.element().is_primitive()
@@ -49,26 +52,35 @@ std::optional<ir::Value> made_from(const Arrival& arrival) {
                                                                                      : std::nullopt;
 }
 
-// A number that is called a token or a salt mostly tells apart requests, or the hashes of a table.
-bool names_secret(std::string_view name, const Type& type) {
+// Away from requests, a nonce, or a number that is called a token or a salt, mostly tells apart messages or hashes.
+bool names_secret(std::string_view name, const Type& type, const Method& place) {
   const NameWords words(name);
-  return words.ends_with(kSecretWords) && (!type.is_primitive() || !words.ends_with(kWordsOfNumbers));
+  if (!words.ends_with(kSecretWords)) return false;
+  const bool is_number = type.is_primitive() || type.is_a("java.lang.Number");
+  const bool is_vague =
+      is_number ? words.ends_with(kWordsOfNumbers) : !type.is_array() && words.ends_with(kWordsOfTexts);
+  return !is_vague || serves_requests(place.owner());
 }
 
-bool sets_cookie(const Arrival& arrival) {
+/// The name that the value is sent under: that of a header, or of a parameter as in `"/reset?token=" + value`.
+std::string_view label_of(const Arrival& arrival) {
   const auto call = arrival.node.as<ir::Call>();
-  return call && call->has(kSetsHeader) && lower_case(call->argument(0).string().value_or("")) == "set-cookie";
+  if (call && call->has(kSetsHeader)) return call->argument(0).string().value_or("");
+  if (!arrival.node.is<ir::Concat>() || arrival.operand == 0) return {};
+  const std::string_view before = arrival.node.operand(arrival.operand - 1).string().value_or("");
+  return before.ends_with('=') && before.find_first_of("?&") != std::string_view::npos ? before : "";
 }
 
 bool is_secret(const Arrival& arrival) {
-  if (sets_cookie(arrival)) return true;
+  const Method& method = arrival.node.method();
+  const std::string_view label = label_of(arrival);
+  if (lower_case(label) == "set-cookie" || names_secret(label, arrival.value().type(), method)) return true;
   if (std::ranges::any_of(kSecretOperands, [&](Trait trait) { return arrival.has(trait); })) return true;
   const auto write = arrival.node.as<ir::PutField>();
-  if (write && names_secret(write->field().name(), write->field().type())) return true;
-  const Method& method = arrival.node.method();
-  if (arrival.node.is<ir::Return>() && names_secret(method.name(), method.result())) return true;
+  if (write && names_secret(write->field().name(), write->field().type(), method)) return true;
+  if (arrival.node.is<ir::Return>() && names_secret(method.name(), method.result(), method)) return true;
   const auto variable = arrival.value().variable();
-  return variable && names_secret(variable->name, variable->type);
+  return variable && names_secret(variable->name, variable->type, method);
 }
 
 std::optional<Arrival> secret_made_by(ir::Call draw, const Facts& facts) {
@@ -81,8 +93,18 @@ std::optional<Arrival> secret_made_by(ir::Call draw, const Facts& facts) {
   return std::nullopt;
 }
 
-/// Is it in the handler for a platform that has no secure generator?
+// A variable of type `Random` may hold a `SecureRandom`, so it takes the object's own class to tell.
+bool is_predictable(ir::Value generator) {
+  return generator.type().has(kPredictableGenerator) &&
+         (generator.is<ir::New>() || !generator.type().is("java.util.Random"));
+}
+
+/// Is it what is left on a platform that has no secure generator?
 bool is_last_resort(ir::Call draw) {
+  const auto is_secure = [](ir::Value generator) { return !generator.is_null() && !is_predictable(generator); };
+  if (!draw.is_static() && draw.operand(0).is<ir::Phi>() &&
+      std::ranges::any_of(ir::sources(draw.operand(0)), is_secure))
+    return true;
   return draw.graph().nodes<ir::Call>().any([&](ir::Call secure) {
     return secure.callee().owner().is("java.security.SecureRandom") && secure.block().out().any([&](ir::Edge edge) {
       return edge.is_exception() && edge.to().dominates(draw.block());
@@ -106,12 +128,6 @@ void check_draw(ir::Call draw, Context& context) {
   } else {
     report.confidence(Confidence::kLow);
   }
-}
-
-// A variable of type `Random` may hold a `SecureRandom`, so it takes the object's own class to tell.
-bool is_predictable(ir::Value generator) {
-  return generator.type().has(kPredictableGenerator) &&
-         (generator.is<ir::New>() || !generator.type().is("java.util.Random"));
 }
 
 void check_generator(ir::Call draw, Context& context) {

@@ -18,6 +18,7 @@ constexpr Trait kSendsCookie{"sends-cookie"};
 constexpr MethodPattern kSetSecure{"*#setSecure(boolean)"};
 constexpr MethodPattern kSetHttpOnly{"*#setHttpOnly(boolean)"};
 constexpr MethodPattern kSetAttribute{"*#setAttribute(java.lang.String, java.lang.String)"};
+constexpr MethodPattern kReceivedCookies{"*#getCookies()"};
 constexpr MethodPattern kSetMaxAge{"*#setMaxAge(int)"};
 constexpr std::string_view kScriptCookies[] = {"xsrf", "csrf", "csrftoken"};
 
@@ -96,6 +97,20 @@ void check_cookie(ir::Call creation, Context& context) {
   check_flag({kReadable, kSetHttpOnly, "httponly"}, creation, journey, context);
 }
 
+// A cookie that came with the request may be sent back.
+void check_returned(ir::Call setter, Context& context) {
+  const ir::Value cookie = setter.operand(0);
+  if (setter.is_static() || !cookie.is<ir::ArrayLoad>() || truth_of(setter.argument(0)) != false) return;
+  const Journey journey = journey_of(cookie, context.facts());
+  const auto sent = journey.find(is_sent);
+  const auto deletes = [](const Arrival& arrival) {
+    const auto call = call_on_cookie(arrival, kSetMaxAge);
+    return call && call->argument(0).integer() == 0;
+  };
+  if (sent && !journey.find(deletes) && cookie.operand(0).is_result_of(kReceivedCookies))
+    context.report(kInsecure, setter).note(sent->node, "the cookie is sent here");
+}
+
 void check_header(ir::Call call, Context& context) {
   if (lower_case(call.argument(0).string().value_or("")) != "set-cookie") return;
   const ir::Value header = call.argument(1);
@@ -113,7 +128,10 @@ void check_header(ir::Call call, Context& context) {
 }  // namespace
 
 void register_unprotected_cookie(Registry& registry) {
-  registry.detector({kInsecure, kReadable}).on(kMakesCookie, check_cookie).on(kSetsHeader, check_header);
+  registry.detector({kInsecure, kReadable})
+      .on(kMakesCookie, check_cookie)
+      .on(kSetSecure, check_returned)
+      .on(kSetsHeader, check_header);
 }
 
 }  // namespace jscan::detectors

@@ -31,8 +31,8 @@ constexpr Trait kUsesMd5{"digests-with-md5"};
 constexpr Trait kUsesSha1{"digests-with-sha1"};
 constexpr Trait kAuthenticates{"authenticates-message"};
 
-constexpr std::string_view kMd5Names[] = {"md2", "md4", "md5"};
-constexpr std::string_view kSha1Names[] = {"sha", "sha1", "sha-1"};
+constexpr std::string_view kMd5Names[] = {"md2", "md4", "md5", "1.2.840.113549.2.2", "1.2.840.113549.2.5"};
+constexpr std::string_view kSha1Names[] = {"sha", "sha1", "sha-1", "1.3.14.3.2.26"};
 constexpr std::string_view kDigestWords[] = {"md 2", "md 4", "md 5", "sha 1"};
 constexpr std::string_view kTripleDesNames[] = {"desede", "desedewrap", "tripledes", "3des"};
 constexpr std::string_view kWeakCipherNames[] = {"rc2", "rc4", "arcfour", "arc4", "blowfish"};
@@ -64,6 +64,8 @@ constexpr std::string_view kProtocolVariables[] = {"challenge", "nonce", "scramb
 constexpr std::string_view kGuardWords[] = {"password",   "passwords", "passwd", "pwd",      "secret",
                                             "credential", "token",     "sign",   "signature"};
 constexpr std::string_view kSignatureWords[] = {"signature"};
+constexpr std::string_view kIdentifierPrefix = "oid.";
+constexpr int kDeepestHelper = 2;
 constexpr std::size_t kMostCallers = 16;
 constexpr std::size_t kShortestMenu = 3;
 constexpr MethodPattern kRandomId{"java.util.UUID#randomUUID()"};
@@ -75,7 +77,7 @@ constexpr MethodPattern kEncode{"java.lang.String#getBytes"};
 
 bool is_among(std::string_view name, Phrases names) { return std::ranges::find(names, name) != names.end(); }
 
-bool is_excused(const Method& method) { return is_named_for(method, kExcuses) || is_named_for(method, kFormatWords); }
+bool is_excused(const Method& method) { return is_named_for(method, kExcuses) || serves_format(method); }
 
 bool handles_password(const ir::Graph& graph) {
   return graph.nodes<ir::Parameter>().any(
@@ -91,12 +93,14 @@ bool offers_digest(const ir::Graph& graph) {
 }
 
 // There a weak algorithm mostly protects what a stranger sends or gets.
-bool works_for_requests(const Method& method, const Facts& facts) {
-  const std::span<const ir::Node> callers = facts.callers(method);
-  const auto serves = [](ir::Node call) {
-    return serves_requests(call.method().owner()) && !is_excused(call.method());
-  };
-  return serves_requests(method.owner()) || (callers.size() <= kMostCallers && std::ranges::any_of(callers, serves));
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
+bool works_for_requests(const Method& method, const Facts& facts, int depth = kDeepestHelper) {
+  if (serves_requests(method.owner())) return true;
+  if (depth == 0 || facts.callers(method).size() > kMostCallers) return false;
+  for (const ir::Node call : facts.callers(method)) {
+    if (!is_excused(call.method()) && works_for_requests(call.method(), facts, depth - 1)) return true;
+  }
+  return false;
 }
 
 // Most other hashes name or compare things, or belong to a format that leaves no choice.
@@ -164,7 +168,8 @@ void report_digest(const RuleId& rule, Phrases weak, ir::Call call, std::span<co
                    Context& context) {
   for (const KnownString& name : names) {
     const std::string lower = lower_case(name.text);
-    const std::string_view digest = trimmed(std::string_view(lower).substr(0, lower.find("with")));
+    std::string_view digest = trimmed(std::string_view(lower).substr(0, lower.find("with")));
+    if (digest.starts_with(kIdentifierPrefix)) digest.remove_prefix(kIdentifierPrefix.size());
     if (!is_among(digest, weak)) continue;
     return report_algorithm(rule, call, name, !needs_strength(call, name, context.facts()), context);
   }

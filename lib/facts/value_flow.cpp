@@ -173,8 +173,9 @@ bool step_on(Search& search, std::size_t position, const Arrival& arrival, const
   if (node.is<ir::Return>()) return step_out_to_callers(search, step, facts);
   if (const auto write = node.as<ir::FieldAccess>()) {
     if (!write->is_write() || arrival.operand + 1 != node.operand_count()) return false;
-    // Since objects are not told apart, a chain of fields would lead all over the program.
-    if (step.is_stored) return false;
+    // Since objects are not told apart, a chain of fields or the field of a generic pair would lead all over the
+    // program.
+    if (step.is_stored || (!write->is_static() && write->field().type().is("java.lang.Object"))) return false;
     const std::vector<ir::FieldAccess> reads = accesses_like(*write, false, facts);
     for (const ir::FieldAccess read : reads) search.add({read.value(), std::nullopt, kNoStep, true});
     return !reads.empty();

@@ -7,7 +7,7 @@ bool is_serializable_lambda(ir::Lambda lambda) {
   // The fourth argument of `LambdaMetafactory.altMetafactory` holds flags; `metafactory` has only three.
   constexpr std::size_t kFlags = 3;
   constexpr std::int64_t kFlagSerializable = 1;
-  const std::span<const std::uint16_t> arguments = lambda.data().dynamic->arguments;
+  const std::span<const std::uint16_t> arguments = lambda.bootstrap_arguments();
   const classfile::ConstantPool& pool = lambda.method().owner().file().pool;
   return arguments.size() > kFlags && pool.tag(arguments[kFlags]) == classfile::Tag::kInteger &&
          (pool.integer(arguments[kFlags]) & kFlagSerializable) != 0;
@@ -43,7 +43,7 @@ Type operand_type(ir::Lambda reference, std::size_t position) {
   // The third argument of both factories is the descriptor of the interface's method, as instantiated.
   constexpr std::size_t kInstantiated = 2;
   const Class& owner = reference.method().owner();
-  const unsigned index = reference.data().dynamic->arguments[kInstantiated];
+  const unsigned index = reference.bootstrap_arguments()[kInstantiated];
   if (owner.file().pool.tag(index) != classfile::Tag::kMethodType) return {};
   const auto method =
       parse_declaration_signature(owner.file().pool.text(index, classfile::Tag::kMethodType), owner.loader());

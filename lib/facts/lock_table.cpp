@@ -74,8 +74,8 @@ std::vector<LockOperation> LockTable::operations_in(const ir::Graph& graph) cons
     } else if (const auto operation = library_operation(*call)) {
       found.push_back(*operation);
     } else if (const MethodLocks* helper = has_helpers_ ? find(call->target()) : nullptr) {
-      for (const Lock& lock : helper->releases) found.push_back({node, lock.in_caller(node), Kind::kRelease, true});
-      for (const Lock& lock : helper->acquires) found.push_back({node, lock.in_caller(node), Kind::kAcquire, true});
+      for (const Lock& lock : helper->releases) found.push_back({node, lock.in_caller(node), Kind::kRelease});
+      for (const Lock& lock : helper->acquires) found.push_back({node, lock.in_caller(node), Kind::kAcquire});
     }
   }
   std::erase_if(found, [](const LockOperation& operation) { return operation.node.is_dead(); });

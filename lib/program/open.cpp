@@ -9,6 +9,7 @@
 #include "program/class_builder.hpp"
 #include "program/hierarchy.hpp"
 #include "program/state.hpp"
+#include "support/lists.hpp"
 
 namespace jscan {
 namespace {
@@ -25,11 +26,6 @@ struct Pending {
   ClassEntry entry;
   Class* type = nullptr;
 };
-
-template <class T>
-void append(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
 
 std::vector<std::string> without_repeats(const std::vector<std::string>& paths) {
   std::vector<std::string> result;

@@ -1,22 +1,11 @@
-#include <algorithm>
-
 #include <jscan/program.hpp>
 
 #include "program/class_builder.hpp"
 #include "program/hierarchy.hpp"
 #include "program/state.hpp"
+#include "support/lists.hpp"
 
 namespace jscan {
-namespace {
-
-template <class T>
-std::vector<T> sorted_set(std::vector<T> items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-  return items;
-}
-
-}  // namespace
 
 Program::State::State(std::unique_ptr<Workers> threads, std::size_t expected_classes)
     : workers(std::move(threads)),
@@ -68,7 +57,8 @@ int Program::jdk_release() const { return state_->jdk_release; }
 
 std::vector<Problem> Program::problems() const {
   const std::lock_guard guard(state_->problems_lock);
-  return sorted_set(state_->problems);
+  sort_and_drop_repeats(state_->problems);
+  return state_->problems;
 }
 
 std::vector<std::string> Program::missing_classes() const {
@@ -76,7 +66,8 @@ std::vector<std::string> Program::missing_classes() const {
   state_->classes.for_each([&](const ClassBinding& binding) {
     if (Hierarchy::is_needed(*binding.bound)) names.push_back(binding.bound->dotted_name());
   });
-  return sorted_set(std::move(names));
+  sort_and_drop_repeats(names);
+  return names;
 }
 
 }  // namespace jscan

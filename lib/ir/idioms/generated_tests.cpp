@@ -20,6 +20,15 @@ namespace {
 
 using enum Opcode;
 
+/// Does the instruction load a local that the compiler made for its own use?
+bool is_temporary(Listing& listing, int at) {
+  if (at < 0 || !listing[at].is_load() || listing.variables().empty()) return false;
+  const std::string_view name = listing.local_name(at);
+  // Scala 3 keeps an inline function's arguments in `x$proxy1`, and Scala 2 calls the locals of an inlined `f` `f_x`.
+  return name.empty() || name.ends_with("$iv") || name.find("$proxy") != std::string_view::npos ||
+         (listing.owner().language() == Language::kScala && name.find('_', 1) != std::string_view::npos);
+}
+
 bool starts_pattern(const Listing& listing, int at, int tested) {
   const Match extractor = Match(listing, at).op(kGetstatic).optional(kPop).load(tested);
   return Match(extractor).call("unapply") || Match(extractor).call("unapplySeq") ||
@@ -54,14 +63,6 @@ void undo_equality(const Listing& listing, int at) {
 }
 
 }  // namespace
-
-bool is_temporary(Listing& listing, int at) {
-  if (at < 0 || !listing[at].is_load() || listing.variables().empty()) return false;
-  const std::string_view name = listing.local_name(at);
-  // Scala 3 keeps an inline function's arguments in `x$proxy1`, and Scala 2 calls the locals of an inlined `f` `f_x`.
-  return name.empty() || name.ends_with("$iv") || name.find("$proxy") != std::string_view::npos ||
-         (listing.owner().language() == Language::kScala && name.find('_', 1) != std::string_view::npos);
-}
 
 void undo_null_operator(Listing& listing, int at) {
   if (!is_operator(listing, at)) return;

@@ -25,7 +25,4 @@ void undo_kotlin_intrinsic(const Listing& listing, int at);    ///< An `invokest
 void undo_use(const Listing& listing, int at);                 ///< A call of `closeFinally`.
 void undo_failed_match(const Listing& listing, int at);        ///< A `new`.
 
-/// Does the instruction load a local that the compiler made for its own use?
-bool is_temporary(Listing& listing, int at);
-
 }  // namespace jscan::ir::idioms

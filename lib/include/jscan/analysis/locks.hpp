@@ -25,7 +25,6 @@ struct LockOperation {
   ir::Node node;
   Lock lock;
   Kind kind;
-  bool is_in_helper = false;
 };
 
 /// A lock is held at a node if it is on every path there. A method starts with the locks that

@@ -73,7 +73,11 @@ class List {
       : graph_(&graph), ids_(ids), begin_(begin), end_(end), key_(key) {}
 
   Iterator begin() const { return Iterator(*this); }
-  Iterator end() const { return Iterator(List(*graph_, end_, end_)); }
+  Iterator end() const {
+    List rest;
+    rest.begin_ = rest.end_ = end_;
+    return Iterator(rest);
+  }
   bool empty() const { return begin() == end(); }
   T front() const { return *begin(); }
   /// Counts them, one by one.

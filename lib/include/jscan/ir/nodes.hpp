@@ -269,8 +269,6 @@ class DynamicCall : public View<Op::kDynamicCall> {
   const MethodRef& bootstrap() const { return *data().dynamic->bootstrap; }
   /// Its name and types.
   const MethodRef& site() const { return *data().dynamic->site; }
-  /// Indexes into the constant pool.
-  std::span<const std::uint16_t> bootstrap_arguments() const { return data().dynamic->arguments; }
 };
 
 /// A lambda or a method reference. Its operands are what it captures: the first operands of `implementation`.
@@ -282,6 +280,8 @@ class Lambda : public View<Op::kLambda> {
   const Type& interface_type() const { return data().dynamic->site->result(); }
   /// The name of the interface's method.
   std::string_view interface_method() const { return data().dynamic->site->name(); }
+  /// Indexes into the constant pool.
+  std::span<const std::uint16_t> bootstrap_arguments() const { return data().dynamic->arguments; }
   /// Null for a method reference.
   const Method* body() const;
 };

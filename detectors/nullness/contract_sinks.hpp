@@ -8,7 +8,7 @@
 #include <jscan/analysis/path_walk.hpp>
 #include <jscan/strings.hpp>
 
-#include "null_tests.hpp"
+#include "expected_null.hpp"
 
 namespace jscan::detectors {
 
@@ -46,48 +46,30 @@ class ContractSinks final : public NullSinks {
     return required.is(Nullability::kNonNull) ? !given().is(Nullability::kNonNull) : given().is(Nullability::kNullable);
   }
 
-  /// An unchecked cast leaves no trace, and is the usual way to say that a type variable admits null here.
+  /// Is it rather the annotation that is wrong or missing? What excuses a breach, an unchecked cast or
+  /// `SuppressWarnings`, is not compiled.
   bool is_doubtful(PathEnds::Failure failure) const {
-    const NullContract required = contracts_.required(failure.node, failure.operand);
-    if (required.is(Nullability::kParametric) || required.is_derived || is_cast(failure.node)) return true;
-    const auto exit = failure.node.as<ir::Return>();
-    if (exit && exit->returned()->is_null() && is_stub(*exit) && !facts_.overridden(exit->method()).empty())
-      return true;
-    // What excuses a deliberate breach of a default, `SuppressWarnings`, is not compiled either.
-    const std::optional<Slot> slot = slot_written_by(failure.node, failure.operand);
-    return required.is_default && slot &&
-           (is_unannotated_detail(slot->member().owner()) || is_placeholder(failure) ||
-            lacks_annotation(*slot, failure));
+    const ir::Node node = failure.node;
+    const NullContract required = contracts_.required(node, failure.operand);
+    if (required.is(Nullability::kParametric) || required.is_derived || is_cast(node)) return true;
+    if (const auto call = node.as<ir::Call>();
+        call && facts_.likely_summary(*call).has(Effect::kRejectsNull, failure.operand))
+      return false;
+    const Slot slot = *slot_written_by(node, failure.operand);
+    if (required.is_default && !is_default_meant(slot, node)) return true;
+    const auto exit = node.as<ir::Return>();
+    const bool is_unfinished =
+        exit && exit->returned()->is_null() && is_stub(*exit) && !facts_.overridden(node.method()).empty();
+    return is_unfinished || (exit && returns_to_strangers(node.method(), facts_)) || expects_null(slot, facts_);
   }
 
  private:
-  /// Is it the annotation that is missing, and not a test? The defaults from before JSpecify are rarely enforced, so
-  /// they count only if the callee fails on the null. JSpecify's count unless the other side expects it.
-  bool lacks_annotation(Slot slot, PathEnds::Failure failure) const {
-    const auto call = failure.node.as<ir::Call>();
-    if (call && facts_.likely_summary(*call).has(Effect::kRejectsNull, failure.operand)) return false;
+  /// The defaults from before JSpecify are rarely enforced. Nor does one count for a library's slot, whose code is not
+  /// searched for tests, or against an initialiser that says `null` outright.
+  bool is_default_meant(Slot slot, ir::Node breach) const {
+    if (!slot.member().is_input() || (breach.is<ir::PutField>() && breach.method().is_initialiser())) return false;
     const bool is_in_lambda = slot.method != nullptr && slot.method->is_lambda_body();
-    if (!facts_.get<Qualifiers>().is_null_marked(is_in_lambda ? Slot::of(slot.method->source_method()) : slot))
-      return true;
-    return (failure.node.is<ir::Return>() && keeps_laxer_promise(*slot.method)) || expects_null(slot, facts_);
-  }
-
-  /// The callers of an override go by the method that it overrides.
-  bool keeps_laxer_promise(const Method& method) const {
-    return std::ranges::any_of(facts_.overridden(method), [&](const Method* parent) {
-      return !contracts_.inherited(Slot::of(*parent), method.owner()).is(Nullability::kNonNull);
-    });
-  }
-
-  /// Generated or copied code often lies in a marked package without having been annotated.
-  static bool is_unannotated_detail(const Class& type) {
-    const auto is_annotated = [](const Declaration& one) {
-      return std::ranges::any_of(one.annotations(), [](const Annotation& annotation) {
-        return contains(annotation.simple_name(), "ull") || contains(annotation.simple_name(), "Default");
-      });
-    };
-    return type.outer() == nullptr && !type.is_public() && !is_annotated(type) &&
-           std::ranges::none_of(type.fields(), is_annotated) && std::ranges::none_of(type.methods(), is_annotated);
+    return facts_.get<Qualifiers>().is_null_marked(is_in_lambda ? Slot::of(slot.method->source_method()) : slot);
   }
 
   /// `static <T> T castNonNull(@Nullable T value) { return value; }`
@@ -95,19 +77,6 @@ class ContractSinks final : public NullSinks {
     const Method& method = use.method();
     return use.is<ir::Return>() && method.is_static() && contains(method.signature(), ")T") && use.block().id() == 0 &&
            !use.block().nodes<ir::Call>().any([](ir::Call /*call*/) { return true; });
-  }
-
-  /// `static final Node END = new Node(null)`, which is only compared, or `static Node first = null`, which is set
-  /// later.
-  static bool is_placeholder(PathEnds::Failure failure) {
-    if (!failure.node.method().is_static_initialiser() || !failure.node.operand(failure.operand).is_null())
-      return false;
-    const auto call = failure.node.as<ir::Call>();
-    const Member* target = call ? call->target() : nullptr;
-    if (const auto store = failure.node.as<ir::PutField>())
-      return store->target() != nullptr && !store->target()->is_final();
-    return call && call->is_constructor() && target != nullptr && !target->owner().is_exported() &&
-           !target->owner().is_enum();
   }
 
   const Facts& facts_;

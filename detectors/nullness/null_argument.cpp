@@ -65,14 +65,10 @@ void check_argument(ir::Call call, std::size_t operand, Context& context) {
   if (certain.has(Effect::kRejectsNull, operand)) {
     // A checker or a private helper that is handed a literal null is a way to throw.
     if (call.target() != nullptr && call.target()->is_private() && !call.is_constructor()) return;
-    // So is any procedure that is handed it where a test has just found a null.
-    const auto found_null = [](ir::Edge guard) {
-      const std::optional<ir::Condition> test = guard.condition();
-      return test && test->relation == ir::Relation::kEqual && test->right.is_null();
-    };
+    // So is any procedure or parser that is handed it where a test has just found a null.
     const bool is_procedure =
         call.kind() == ir::Kind::kVoid && !call.is_constructor() && call.callee().owner().is_input();
-    if (is_procedure && std::ranges::any_of(ir::guards(call.block(), 2), found_null)) return;
+    if ((is_procedure || is_number_parser(call)) && follows_test_that_found_null(call)) return;
     if (is_literal ? certain.has(Effect::kReturns, operand) && !call.has(kForbidsNull) : call.is_copied()) return;
     report_null_argument(context, rule_for_null_argument(call), call, operand);
     return;
@@ -95,7 +91,9 @@ void check_argument(ir::Call call, std::size_t operand, Context& context) {
   if (!call.target()->is_input() && *dangerous != call.target()) return;
   // A variable that is null may stand for "none" where the receiver is known to allow that.
   if (!is_literal && !are_all) return;
-  const bool is_certain = are_all && (is_literal || !call.is_copied());
+  // An implementation for one type argument says nothing of those for others, which are often lambdas.
+  const bool is_generic = (*dangerous)->descriptor() != call.target()->descriptor() && call.target()->is_abstract();
+  const bool is_certain = are_all && !is_generic && (is_literal || !call.is_copied());
   const Report report =
       report_null_argument(context, is_certain ? kAllTargetsDangerous : kNullParamDeref, call, operand);
   if (!is_certain) report.confidence(Confidence::kLow);

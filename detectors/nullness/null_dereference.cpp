@@ -4,8 +4,9 @@
 
 #include <jscan/analysis/nullness.hpp>
 
-#include "null_evidence.hpp"
+#include "constant_evidence.hpp"
 #include "null_failure.hpp"
+#include "test_evidence.hpp"
 
 namespace jscan::detectors {
 namespace {
@@ -139,8 +140,9 @@ class Check {
                                                                                      : kAlwaysNull;
     const Report report = report_null_failure(context_, rule, {use, *operand}, sinks_);
     if (!is_literal) report.note(source, why);
-    // `((Object) null).toString()` is a way to throw.
-    const bool is_staged = is_literal && *operand == 0 && use.dereferenced() && call && !call->is_generated();
+    // `((Object) null).toString()` is a way to throw, and so is parsing what was just found to be null.
+    const bool is_staged = (is_literal && use.dereferenced() && *operand == 0 && call && !call->is_generated()) ||
+                           (is_number_parser(use) && follows_test_that_found_null(use));
     if (is_staged || (use.is_copied() && is_tolerated(use, context_.facts()))) report.confidence(Confidence::kLow);
   }
 

@@ -19,6 +19,7 @@ constexpr RuleId kNonnullReturnViolation{"NP_NONNULL_RETURN_VIOLATION"};
 constexpr RuleId kStoreIntoNonnullField{"NP_STORE_INTO_NONNULL_FIELD"};
 constexpr RuleId kFromReturnValue{"NP_NULL_ON_SOME_PATH_FROM_RETURN_VALUE"};
 constexpr Trait kForbidsNull{"forbids-null"};
+constexpr Trait kParsesToBox{"parses-to-box"};
 
 /// The operand by which `use` fails if `value` is null.
 inline std::optional<std::size_t> failing_operand(ir::Value value, ir::Node use, const Facts& facts,
@@ -42,6 +43,14 @@ inline bool is_rejected_by_jdk(ir::Call call, std::size_t operand, const Facts& 
   if (call.target() == nullptr || call.target()->owner().origin() != Class::Origin::kJdk) return false;
   const Summary summary = facts.summary(call);
   return summary.has(Effect::kRejectsNull, operand) && !summary.has(Effect::kReturns, operand);
+}
+
+/// Specifications such as JMS prescribe whatever `Integer.valueOf` throws for null.
+inline bool is_number_parser(ir::Node node) { return node.is<ir::Call>() && node.as<ir::Call>()->has(kParsesToBox); }
+
+inline bool follows_test_that_found_null(ir::Node node) {
+  return std::ranges::any_of(ir::guards(node.block(), 2),
+                             [](ir::Edge guard) { return found_null_on(guard).has_value(); });
 }
 
 /// The rule for an argument that is certainly null, and on which the callee fails.
@@ -73,10 +82,14 @@ inline bool is_under_catch_all(ir::Node node) {
 }
 
 inline Report report_null_argument(Context& context, const RuleId& rule, ir::Call call, std::size_t operand) {
-  return context.report(rule, call)
-      .with("value", call.operand(operand))
-      .with("callee", call.callee())
-      .label("passed here");
+  const Report report = context.report(rule, call)
+                            .with("value", call.operand(operand))
+                            .with("callee", call.callee())
+                            .label("passed here");
+  // A private constructor that nothing calls only has to compile.
+  const Method& caller = call.method();
+  const bool is_for_show = caller.is_constructor() && caller.is_private() && context.facts().callers(caller).empty();
+  return is_for_show ? report.confidence(Confidence::kLow) : report;
 }
 
 inline Report report_broken_contract(Context& context, PathEnds::Failure failure) {

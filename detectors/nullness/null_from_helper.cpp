@@ -74,15 +74,18 @@ void check_call(ir::Call call, Context& context) {
   if (helper->body() == nullptr || call.argument_count() == 0 || !facts.overriders(*helper).empty()) return;
   // A result that is declared nullable has a detector of its own.
   if (is_annotated_nullable(Slot::of(*helper)) || !is_asked_blindly(call, facts)) return;
-  for (std::size_t i = 0; i < call.argument_count(); ++i) {
-    if (!call.argument(i).is_constant() && !facts.callers(call.method()).empty()) return;
-  }
+  bool are_constant = true;
+  for (std::size_t i = 0; i < call.argument_count(); ++i) are_constant = are_constant && call.argument(i).is_constant();
+  if (!are_constant && !facts.callers(call.method()).empty()) return;
   const std::optional<ir::Return> exit = null_exit_for(call, facts);
   if (!exit) return;
   const ContractSinks none(facts, NullContracts(facts));
   const PathEnds ends = context.analysis<PathWalk>().if_null_after(call.value(), call, none);
   if (!ends.always_fails()) return;
-  report_null_failure(context, kOnSomePath, ends.failures.front(), none).note(*exit, "null is returned here");
+  const Report report = report_null_failure(context, kOnSomePath, ends.failures.front(), none);
+  report.note(*exit, "null is returned here");
+  // An argument that gives null is mostly one that the caller's documentation forbids.
+  if (!are_constant) report.confidence(Confidence::kLow);
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // Methods whose callers do not expect null.
+#include <algorithm>
+
 #include <jscan/analysis/nullness.hpp>
 
 #include "null_failure.hpp"
@@ -11,7 +13,6 @@ constexpr RuleId kOptional{"NP_OPTIONAL_RETURN_NULL"};
 constexpr RuleId kToString{"NP_TOSTRING_COULD_RETURN_NULL"};
 constexpr RuleId kClone{"NP_CLONE_COULD_RETURN_NULL"};
 constexpr RuleId kArray{"PZLA_PREFER_ZERO_LENGTH_ARRAYS"};
-constexpr RuleId kEqualsNull{"NP_EQUALS_SHOULD_HANDLE_NULL_ARGUMENT"};
 constexpr Trait kOptionalType{"optional-type"};
 
 const RuleId* rule_for(const Method& method) {
@@ -49,6 +50,15 @@ bool follows_failure(ir::Return exit) {
   return !is_reached[exit.block().id()];
 }
 
+/// To `computeIfAbsent` and the like a lambda's null means "nothing", but `Optional`'s own methods throw.
+bool may_optional_be_null(const Method& method, const Facts& facts) {
+  if (!method.is_lambda_body()) return expects_null(Slot::of(method), facts);
+  return std::ranges::none_of(facts.callers(method), [](ir::Node lambda) {
+    return lambda.uses().any(
+        [](ir::Node use) { return use.is<ir::Call>() && use.operand(0).type().has(kOptionalType); });
+  });
+}
+
 void check_result(ir::Return exit, Context& context) {
   const std::optional<ir::Value> result = exit.returned();
   if (!result || result->kind() != ir::Kind::kReference) return;
@@ -66,25 +76,14 @@ void check_result(ir::Return exit, Context& context) {
   if (is_cut_off(exit, context.facts())) return;
   const Report report = context.report(*rule, exit).with("method", method.source_method());
   if ((*rule == kClone && (is_stub(exit) || follows_failure(exit))) ||
-      (*rule == kOptional && (is_stub(exit) || expects_null(Slot::of(method), context.facts()))))
+      (*rule == kOptional && (is_stub(exit) || may_optional_be_null(method, context.facts()))))
     report.confidence(Confidence::kLow);
-}
-
-void check_equals(const Method& method, Context& context) {
-  const ir::Graph* graph = method.body();
-  if (method.is_static() || graph == nullptr || !context.facts().summary(method).has(Effect::kDereferences, 1)) return;
-  const PathEnds ends = context.analysis<PathWalk>().if_null(graph->parameter(0));
-  if (ends.failures.empty()) return;
-  const Report report = context.report(kEqualsNull, ends.failures.front().node).with("method", method);
-  // A key that its outer class keeps to itself may never meet null.
-  if (method.owner().is_nested() && !method.owner().is_exported()) report.confidence(Confidence::kLow);
 }
 
 }  // namespace
 
 void register_null_result(Registry& registry) {
   registry.detector({kBoolean, kOptional, kToString, kClone, kArray}).on(check_result);
-  registry.detector({kEqualsNull}).on("*#equals(java.lang.Object)", check_equals);
 }
 
 }  // namespace jscan::detectors

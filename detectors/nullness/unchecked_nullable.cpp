@@ -99,6 +99,10 @@ bool is_asserted(ir::Value source, ir::Node use) {
 
 bool is_doubtful(ir::Value source, NullContract contract, const Facts& facts) {
   if (contract.is_derived || contract.is(Nullability::kParametric) || may_follow_from_state(source)) return true;
+  // In `@Nullable Item... items` it is the items that are meant.
+  const Method& method = source.method();
+  if (source.is<ir::Parameter>() && method.is_varargs())
+    return source.id() == source.graph().parameter(method.parameter_count() - 1).id();
   if (const auto read = source.as<ir::GetField>()) return !holds_what_callers_pass(*read, facts);
   const auto call = source.as<ir::Call>();
   return call && may_follow_from_operands(*call, facts);
@@ -111,10 +115,7 @@ bool has_opted_in(const Method& method, const Facts& facts) {
 /// An override or a lambda has the annotation of a general interface, though it is mostly made for one caller.
 bool has_borrowed_declaration(const Method& method, const Facts& facts) {
   if (!method.is_lambda_body()) return !facts.overridden(method).empty();
-  return !has_opted_in(method, facts) || std::ranges::none_of(facts.callers(method), [](ir::Node creator) {
-    const Class* type = creator.is<ir::Lambda>() ? creator.as<ir::Lambda>()->interface_type().resolved() : nullptr;
-    return type != nullptr && type->is_input();
-  });
+  return !has_opted_in(method, facts) || !is_lambda_for_own_interface(method, facts);
 }
 
 /// For the rules of the default set. A declaration says that a value is null somewhere, and not that it is here.
@@ -127,13 +128,22 @@ bool is_declaration_enough(ir::Value source, const Facts& facts) {
   }
   const auto call = source.as<ir::Call>();
   if (!call) return true;
-  // Along a chain of calls, or in a callback, the author knows what is being asked.
+  // Along a chain of calls, in a callback, or of its own getter, the author knows what is being asked.
   const bool is_chained = !call->is_static() && call->operand(0).is<ir::Call>();
-  if (is_chained || method.is_lambda_body() || !is_asked_blindly(*call, facts)) return false;
+  const bool is_own_getter =
+      call->is_on_this() && call->argument_count() == 0 && !facts.likely_summary(*call).has(Behaviour::kMayReturnNull);
+  if (is_chained || is_own_getter || method.is_lambda_body() || !is_asked_blindly(*call, facts)) return false;
   // Who has not opted in is held only to what the program's own code bears out. A getter follows the object's state.
   return has_opted_in(method, facts) ||
          (null_supply_of(source, facts).kind != NullSupply::Kind::kNone &&
           (call->argument_count() > 0 || facts.likely_summary(*call).has(Behaviour::kMayReturnNull)));
+}
+
+/// Who hands a parameter or a field on against a contract mostly knows the program's own callers.
+bool is_relayed_knowingly(ir::Value source, const Facts& facts) {
+  if (source.is<ir::Call>()) return false;
+  const NullSupply::Kind supply = null_supply_of(source, facts).kind;
+  return supply != NullSupply::Kind::kOutside && supply != NullSupply::Kind::kPassed;
 }
 
 class Check {
@@ -166,16 +176,20 @@ class Check {
     const bool breaks_contract = sinks_.refuses(first.node, first.operand);
     if (is_tolerated && breaks_contract) return;
 
+    // A parameter that is only handed on against a contract on some path does not make the method throw.
+    const auto is_breach = [&](PathEnds::Failure one) { return sinks_.refuses(one.node, one.operand); };
+    const bool always_throws = ends.always_fails() && std::ranges::none_of(ends.failures, is_breach);
     const Report report = breaks_contract ? report_null_failure(context_, kOnSomePath, first, sinks_)
-                                          : report_use(source, first, ends.always_fails());
+                                          : report_use(source, first, always_throws);
     if (is_parameter) {
       report.note(source.method(), "the parameter may be null by its declaration");
     } else {
       report.note(source, "this may be null by its declaration");
     }
     const bool is_conditional = !ends.always_fails() && (breaks_contract || !is_parameter);
-    const bool is_in_default_set = breaks_contract || (is_parameter ? ends.always_fails() : !is_about_result(source));
-    if (is_conditional || is_doubtful(source, contract, context_.facts()) ||
+    const bool is_in_default_set = breaks_contract || (is_parameter ? always_throws : !is_about_result(source));
+    if (is_conditional || (breaks_contract && is_relayed_knowingly(source, context_.facts())) ||
+        is_doubtful(source, contract, context_.facts()) ||
         (is_in_default_set && !is_declaration_enough(source, context_.facts())))
       report.confidence(Confidence::kLow);
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include <jscan/analysis/nullness.hpp>
 #include <jscan/analysis/path_walk.hpp>
 
 #include "analysis/premises.hpp"
@@ -381,6 +382,12 @@ class PathWalk::Walker {
     return true;
   }
 
+  /// `node == wanted`, where `wanted` has been used before.
+  bool is_null_beside_object(Fact one, ir::Value other, ir::Branch test) const {
+    return !is_for_summary_ && one.is_subject && one.known == Known::kNull &&
+           Nullness(graph_, summaries_).at(other, test).is_non_null();
+  }
+
   void branch(Path& path, ir::Branch node) {
     const Fact left = evaluate(path, node.left());
     const Fact right = evaluate(path, node.right());
@@ -390,6 +397,8 @@ class PathWalk::Walker {
     } else if (left.known != Known::kNothing && right.known != Known::kNothing &&
                (left.known == Known::kNull || right.known == Known::kNull)) {
       holds = (left.known == right.known) == (node.relation() == ir::Relation::kEqual);
+    } else if (is_null_beside_object(left, node.right(), node) || is_null_beside_object(right, node.left(), node)) {
+      holds = node.relation() != ir::Relation::kEqual;
     }
     path.has_tested |= holds && (left.is_subject || right.is_subject) && !node.is_generated();
     if (const auto condition = node.when_true().condition(); !holds && path.has_premises && condition)

@@ -15,10 +15,15 @@ class Premises {
   explicit Premises(ir::Block block);
 
   void add(ir::Edge edge);
+  /// Adds `condition`. False if they rule it out.
+  bool admit(const ir::Condition& condition);
   /// None if they leave it open.
   std::optional<bool> decide(const ir::Condition& condition) const;
+  const std::vector<ir::Condition>& conditions() const { return conditions_; }
 
  private:
+  bool is_null(ir::Value value) const;
+
   std::vector<ir::Condition> conditions_;
 };
 

@@ -69,7 +69,7 @@ class PathWalk {
   std::unique_ptr<Walker> walker_;
 };
 
-/// Do the conditions on the way to `edge` contradict each other or its own?
+/// On each path to `edge`, do the conditions contradict each other or its own? It looks back for a bounded stretch.
 bool is_contradictory(ir::Edge edge);
 
 /// Is there a call that will not return on every path from `since` to `edge`?

@@ -1,0 +1,161 @@
+// Whether the branch or the exception that leaves a variable at its constant null is ever taken.
+#pragma once
+
+#include <algorithm>
+
+#include <jscan/analysis/failure.hpp>
+
+#include "null_evidence.hpp"
+
+namespace jscan::detectors {
+
+constexpr Trait kEverydayFailure{"everyday-failure"};
+
+/// The handler that every path from `source` to `block` passes.
+inline std::optional<ir::Block> handler_between(ir::Node source, ir::Block block) {
+  constexpr int kFurthestHandler = 64;
+  for (int steps = 0; steps < kFurthestHandler && block.id() > source.block().id();
+       ++steps, block = block.dominator()) {
+    if (block.is_handler()) return block;
+  }
+  return std::nullopt;
+}
+
+inline bool is_after_exception(ir::Block block, ir::Node source) { return handler_between(source, block).has_value(); }
+
+inline bool is_only_remotely_reached(ir::Block block, ir::Node source) {
+  const std::optional<ir::Block> handler = handler_between(source, block);
+  return handler && handler->in().all([](ir::Edge edge) { return edge.kind() == ir::EdgeKind::kRemote; });
+}
+
+/// A missing `default`, or the missing `else` of a chain of tests on one value: often the author knows better.
+inline bool is_leftover_case(ir::Edge edge) {
+  if (edge.kind() == ir::EdgeKind::kDefault) return true;
+  const std::vector<ir::Edge> before = ir::guards(edge.from(), 1);
+  const auto last = edge.condition();
+  const auto previous = before.empty() ? std::nullopt : before.front().condition();
+  if (!last || !previous || edge.to().in().size() < 3) return false;
+  const auto subject = [](ir::Value tested) {
+    return tested.operand_count() > 0 && !tested.is<ir::Phi>() ? tested.operand(0) : tested;
+  };
+  return last->left.op() == previous->left.op() &&
+         (subject(last->left).same_as(subject(previous->left)) || last->left.is<ir::Call>());
+}
+
+/// Whoever calls a method that is not private may pass any number.
+inline bool tests_open_number(ir::Edge edge) {
+  const auto test = edge.kind() != ir::EdgeKind::kDefault ? edge.condition() : std::nullopt;
+  return test && test->left.is<ir::Parameter>() && test->left.kind() != ir::Kind::kReference &&
+         !test->left.method().is_private();
+}
+
+inline bool covers_every_constant(ir::Edge edge) {
+  const auto choice = edge.kind() == ir::EdgeKind::kDefault ? edge.from().nodes<ir::Switch>().only() : std::nullopt;
+  const Class* type =
+      choice && choice->form() == ir::Switch::Form::kEnum ? choice->selector().type().resolved() : nullptr;
+  if (type == nullptr) return false;
+  const auto constants = std::count_if(type->fields().begin(), type->fields().end(),
+                                       [](const Field& field) { return field.is_enum_constant(); });
+  const auto cases = std::count_if(choice->cases().begin(), choice->cases().end(),
+                                   [&](const ir::Case& label) { return choice->edge_of(label) != edge; });
+  return cases >= constants;
+}
+
+inline bool complains_before(ir::Edge edge, const Facts& facts) {
+  const ir::Block meeting = edge.to();
+  for (int steps = 0; steps < kLongestStretch && !edge.is_exception() && !edge.from().dominates(meeting); ++steps) {
+    if (raises_error(edge.from(), facts)) return true;
+    const std::optional<ir::Edge> earlier = edge.from().in().only();
+    if (!earlier || earlier->kind() != ir::EdgeKind::kNext) break;
+    edge = *earlier;
+  }
+  return false;
+}
+
+/// The call that fails, if `edge` is that of an exception.
+inline std::optional<ir::Call> thrower_on(ir::Edge edge) {
+  return edge.is_exception() && edge.from().last() ? edge.from().last()->as<ir::Call>() : std::nullopt;
+}
+
+/// Is the exception a `throw`, or one that the callee declares and that `fits`? If it is unchecked, the `catch` has to
+/// name it.
+template <class Fits>
+bool is_announced(ir::Edge edge, Fits fits) {
+  const std::optional<ir::Call> call = thrower_on(edge);
+  if (edge.kind() == ir::EdgeKind::kThrown) return true;
+  if (!call || call->target() == nullptr || edge.kind() == ir::EdgeKind::kRemote) return false;
+  // `Object.clone` does not fail in a `Cloneable` class.
+  if (call->matches("*#clone()") && call->is_on_this() && call->method().owner().is_a("java.lang.Cloneable"))
+    return false;
+  const std::vector<Type> caught = edge.to().nodes<ir::Caught>().front().types();
+  return std::ranges::any_of(call->target()->exceptions(), [&](const Type& declared) {
+    return fits(declared) &&
+           (edge.kind() == ir::EdgeKind::kDeclared || std::ranges::find(caught, declared) != caught.end());
+  });
+}
+
+/// A handler or a `finally` block that fails on the exception that it is there for is a mistake. One that goes on to
+/// the code after it often stands for "cannot happen", above all if it is empty or names an exception of the program's.
+inline bool does_exception_occur(ir::Edge edge, ir::Block handler, ir::Node failure, const Facts& facts) {
+  const bool fails_itself = handler.dominates(failure.block()) || failure.is_copied();
+  const bool reacts = starts_with_statement(handler);
+  const auto is_everyday = [](const Type& type) { return type.has(kEverydayFailure); };
+  const auto is_any = [](const Type& /*type*/) { return true; };
+  const auto occurs = [&](ir::Edge one) {
+    const std::optional<ir::Call> call = thrower_on(one);
+    if (fails_itself) return is_announced(one, is_any);
+    if (reacts && is_announced(one, is_everyday)) return true;
+    if (!call) return false;
+    // The author may know that a stream is in memory, but not that a file opens.
+    const bool opens =
+        call->callee().owner().origin() == Class::Origin::kJdk && (call->is_static() || call->is_constructor());
+    const bool is_likely =
+        reacts ? is_under_catch_all(*call) && is_announced(one, is_any) : opens && is_announced(one, is_everyday);
+    return is_likely && chance_of_declared_failure(*call, facts) == Failure::kLikely;
+  };
+  return edge.is_exception() ? occurs(edge) : handler.in().any(occurs);
+}
+
+/// For the branch that leaves a variable null.
+inline Evidence evidence_of_decision(ir::Edge decision, ir::Phi variable, bool is_one_of_arguments,
+                                     const Facts& facts) {
+  // A search that is known to succeed, or a `for` that only takes the first element.
+  if (const auto loop = decision.from().loop(); loop && !variable.block().is_in_loop(*loop)) return {};
+  const std::optional<ir::Condition> condition = decision.condition();
+  if (!condition) return {true};
+  if (decision.from().last()->is_generated()) return {};
+  if (condition->right.is_null() && condition->relation == ir::Relation::kEqual)
+    return evidence_of_supply(condition->left, decision, false, facts);
+  // The author knows which classes there are, but not that `… ? number : null` unboxes the null.
+  const auto is_unboxing = [&](ir::Use use) {
+    return use.dereferenced() && use.operand(0).id() == variable.id() && use.operand(0).is_inline();
+  };
+  if (const auto test = condition->left.as<ir::InstanceOf>(); test && !variable.uses().any(is_unboxing))
+    return {null_supply_of(test->input(), facts).kind == NullSupply::Kind::kOutside};
+  // Code that collects arguments from its input knows which parts are always there.
+  return {!is_one_of_arguments || !condition->left.is<ir::View<ir::Op::kCall, ir::Op::kPhi>>()};
+}
+
+/// For the constant `null`, which becomes the value of `variable` on `edge`.
+inline Evidence evidence_of_constant(ir::Value null, ir::Phi variable, ir::Edge edge, ir::Node failure,
+                                     const Facts& facts) {
+  if (complains_before(edge, facts)) return {};
+  if (const auto handler = edge.is_exception() ? edge.to() : handler_between(null, edge.from()))
+    return {does_exception_occur(edge, *handler, failure, facts)};
+  const auto call = failure.as<ir::Call>();
+  const bool is_one_of_arguments =
+      call && call->argument_count() > 1 && (call->is_static() || !call->operand(0).same_as(variable.value()));
+  const auto is_decided_earlier = [&] {
+    return edge.kind() == ir::EdgeKind::kNext && !edge.from().dominates(variable.block());
+  };
+  for (int steps = 0; steps < kLongestStretch && is_decided_earlier() && edge.from().in().only(); ++steps)
+    edge = edge.from().in().front();
+  if (!is_decided_earlier()) return evidence_of_decision(edge, variable, is_one_of_arguments, facts);
+  for (const ir::Edge one : edge.from().in()) {
+    if (const Evidence evidence = evidence_of_decision(one, variable, is_one_of_arguments, facts); evidence.is_enough)
+      return evidence;
+  }
+  return {};
+}
+
+}  // namespace jscan::detectors

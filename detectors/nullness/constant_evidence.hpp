@@ -102,9 +102,9 @@ inline bool does_exception_occur(ir::Edge edge, ir::Block handler, ir::Node fail
   const auto is_everyday = [](const Type& type) { return type.has(kEverydayFailure); };
   const auto is_any = [](const Type& /*type*/) { return true; };
   const auto occurs = [&](ir::Edge one) {
-    const std::optional<ir::Call> call = thrower_on(one);
     if (fails_itself) return is_announced(one, is_any);
     if (reacts && is_announced(one, is_everyday)) return true;
+    const std::optional<ir::Call> call = thrower_on(one);
     if (!call) return false;
     // The author may know that a stream is in memory, but not that a file opens.
     const bool opens =

@@ -64,12 +64,30 @@ class ContractSinks final : public NullSinks {
   }
 
  private:
-  /// The defaults from before JSpecify are rarely enforced. Nor does one count for a library's slot, whose code is not
-  /// searched for tests, or against an initialiser that says `null` outright.
+  /// The defaults from before JSpecify are rarely enforced.
   bool is_default_meant(Slot slot, ir::Node breach) const {
-    if (!slot.member().is_input() || (breach.is<ir::PutField>() && breach.method().is_initialiser())) return false;
+    if (is_unannotated_detail(slot.member().owner()) || is_placeholder(slot, breach)) return false;
     const bool is_in_lambda = slot.method != nullptr && slot.method->is_lambda_body();
     return facts_.get<Qualifiers>().is_null_marked(is_in_lambda ? Slot::of(slot.method->source_method()) : slot);
+  }
+
+  /// Generated or copied code often lies in a marked package without having been annotated.
+  static bool is_unannotated_detail(const Class& type) {
+    const auto is_annotated = [](const Declaration& one) {
+      return std::ranges::any_of(one.annotations(), [](const Annotation& annotation) {
+        return contains(annotation.simple_name(), "ull") || contains(annotation.simple_name(), "Default");
+      });
+    };
+    return type.outer() == nullptr && !type.is_public() && !is_annotated(type) &&
+           std::ranges::none_of(type.fields(), is_annotated) && std::ranges::none_of(type.methods(), is_annotated);
+  }
+
+  /// A field that starts out null, or `static final Node END = new Node(null)`, which is only compared.
+  static bool is_placeholder(Slot slot, ir::Node breach) {
+    if (slot.field != nullptr) return breach.method().is_initialiser();
+    const Class& type = slot.method->owner();
+    return breach.method().is_static_initialiser() && slot.method->is_constructor() && !type.is_exported() &&
+           !type.is_enum();
   }
 
   /// `static <T> T castNonNull(@Nullable T value) { return value; }`

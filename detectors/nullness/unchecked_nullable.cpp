@@ -130,8 +130,8 @@ bool is_declaration_enough(ir::Value source, const Facts& facts) {
   if (!call) return true;
   // Along a chain of calls, in a callback, or of its own getter, the author knows what is being asked.
   const bool is_chained = !call->is_static() && call->operand(0).is<ir::Call>();
-  const bool is_own_getter =
-      call->is_on_this() && call->argument_count() == 0 && !facts.likely_summary(*call).has(Behaviour::kMayReturnNull);
+  const bool is_own_getter = call->is_on_this() && call->argument_count() == 0 && !call->target()->is_abstract() &&
+                             !facts.likely_summary(*call).has(Behaviour::kMayReturnNull);
   if (is_chained || is_own_getter || method.is_lambda_body() || !is_asked_blindly(*call, facts)) return false;
   // Who has not opted in is held only to what the program's own code bears out. A getter follows the object's state.
   return has_opted_in(method, facts) ||

@@ -24,8 +24,10 @@ constexpr Trait kTrivialForOne{"trivial-for-one"};
 void check_remainder_by_one(ir::Remainder remainder, Context& context) {
   if (remainder.right().integer() != 1 || !is_literal(remainder.right())) return;
   const Report report = context.report(kRemainderByOne, remainder).with("value", remainder.left());
-  // `n % WIDTH` is right also where the constant is 1.
-  if (count_names_in_scope(remainder.right(), context.current_class()) != 0) report.confidence(Confidence::kLow);
+  // The 1 may be a setting: a named constant, or the interval at which a loop reports.
+  const bool counts_rounds = remainder.left().is<ir::Phi>() && remainder.left().block().is_loop_head();
+  if (counts_rounds || count_names_in_scope(remainder.right(), context.current_class()) != 0)
+    report.confidence(Confidence::kLow);
 }
 
 void check_neutral_bits(ir::BinaryOf<ir::Operator::kAnd, ir::Operator::kOr, ir::Operator::kXor> binary,

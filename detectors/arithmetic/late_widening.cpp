@@ -77,7 +77,7 @@ std::optional<ir::Value> converted_integer(ir::Call call) {
 
 bool holds_quotient(ir::Value value, int depth = 3) {
   return value.is<ir::Divide>() ||
-         (depth > 0 && (value.is<ir::Binary>() || value.is<ir::Convert>()) &&
+         (depth > 0 && (value.is<ir::Binary>() || value.is<ir::Convert>()) && !value.is<ir::Shift>() &&
           value.operands().any([&](ir::Value part) { return part.is_inline() && holds_quotient(part, depth - 1); }));
 }
 

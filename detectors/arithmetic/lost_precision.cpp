@@ -32,15 +32,13 @@ std::optional<ir::Node> test_that_ends_loop(ir::Node counter, ir::Block head) {
   return std::nullopt;
 }
 
-/// Does the loop do nothing but take its step?
-bool only_steps(ir::Value sum, ir::Node test, ir::Block head) {
-  const auto is_bookkeeping = [&](ir::Node node) {
-    using Filler = ir::View<ir::Op::kPhi, ir::Op::kConstant, ir::Op::kConvert, ir::Op::kStore, ir::Op::kGoto>;
-    return node == sum || node == test || node.is<Filler>();
-  };
-  const auto comes_from_step = [&](ir::Edge edge) { return !edge.is_back() || edge.from() == sum.block(); };
-  return head.in().all(comes_from_step) && (sum.block() == head || sum.block().dominator() == head) &&
-         head.nodes().all(is_bookkeeping) && sum.block().nodes().all(is_bookkeeping);
+/// `while (angle < 0) angle += TURN;` takes a remainder: the value comes from elsewhere, and is only used afterwards.
+bool is_brought_into_range(ir::Phi counter, ir::Value sum, ir::Node test) {
+  const auto is_in_loop = [&](ir::Node use) { return use.block().is_in_loop(counter.block()); };
+  const auto is_step = [&](ir::Node use) { return use == sum || use == test || use.is<ir::Convert>(); };
+  return !counter.operands().any([](ir::Value start) { return start.is_constant(); }) &&
+         !counter.uses().all(is_in_loop) &&
+         counter.uses().all([&](ir::Node use) { return is_step(use) || !is_in_loop(use); });
 }
 
 void check_float_counter(ir::Phi counter, Context& context) {
@@ -52,8 +50,7 @@ void check_float_counter(ir::Phi counter, Context& context) {
     const auto step = sum.operand(1).real();
     auto test = step ? test_that_ends_loop(counter, head) : std::nullopt;
     if (step && !test) test = test_that_ends_loop(next, head);
-    // `while (angle > TURN) angle -= TURN;` takes a remainder, and counts nothing.
-    if (!test || (sum.is<ir::Subtract>() && test->operand(1).real() == step) || only_steps(sum, *test, head)) continue;
+    if (!test || is_brought_into_range(counter, sum, *test)) continue;
 
     // Steps of 1, a half or a quarter add up exactly until the counter grows large.
     const double in_256ths = *step * 256;

@@ -56,10 +56,11 @@ void check_specific_result(ir::Call call, Context& context) {
   for (const ir::Use use : call.uses()) {
     const auto expected = expected_result(use);
     if (!expected || kSigns.contains(range_of(call.value()))) continue;
+    // Who looks for another number than 1 or -1 has agreed on it with the comparator.
     context.report(kSpecificResult, use)
         .with("callee", call.callee())
         .with("constant", *expected)
-        .confidence(confidence_in(call));
+        .confidence(kSigns.contains(*expected) ? confidence_in(call) : Confidence::kLow);
   }
 }
 

@@ -37,11 +37,13 @@ bool has_clear_low_byte(ir::Value value, int depth = 4) {
   }
 }
 
-/// Is all but its lowest byte dropped at once?
-bool keeps_only_low_byte(ir::Node sum) {
+/// Is the sign undone at once? All but the lowest byte is dropped, or 128 is added.
+bool is_mended(ir::Node sum) {
   const auto use = sum.uses().only();
-  if (use && use->is<ir::Convert>()) return use->as<ir::Convert>()->target() == 'B';
-  return use && use->is<ir::And>() && Range{0, 0xFF}.contains(use->operand(1).integer().value_or(-1));
+  if (!use) return false;
+  if (use->is<ir::Convert>()) return use->as<ir::Convert>()->target() == 'B';
+  if (use->is<ir::Add>()) return sum.is<ir::Add>() && use->operand(1).integer() == 0x80;
+  return use->is<ir::And>() && Range{0, 0xFF}.contains(use->operand(1).integer().value_or(-1));
 }
 
 /// `DIGITS[bits & 0x3F]`: it is picked by a value, and not by its place in a run of data.
@@ -91,8 +93,7 @@ void check_byte_assembly(ir::BinaryOf<ir::Operator::kOr, ir::Operator::kAdd> bin
   for (const std::size_t side : {0, 1}) {
     if (!has_clear_low_byte(binary.operand(1 - side))) continue;
     const ir::Value byte = before_widening(binary.operand(side));
-    if (byte.type().primitive() != 'B' || !may_be_negative(byte, binary, context) || keeps_only_low_byte(binary))
-      continue;
+    if (byte.type().primitive() != 'B' || !may_be_negative(byte, binary, context) || is_mended(binary)) continue;
     const Report report =
         context.report(binary.is<ir::Or>() ? kOrOfSignedByte : kAddOfSignedByte, binary).with("value", byte);
     // Any sum will do for a hash code.

@@ -34,7 +34,7 @@ bool is_given_number(ir::Value value) {
   if (value.is<ir::Convert>()) value = value.operand(0);
   if (!value.is<ir::ArrayLoad>()) return value.is_result_of(kUnwraps);
   while (value.is<ir::ArrayLoad>()) value = value.operand(0);
-  return !value.is<ir::GetField>();
+  return !value.is<ir::GetField>() && !value.is<ir::NewArray>();
 }
 
 void check_start(ir::Phi running, Context& context) {

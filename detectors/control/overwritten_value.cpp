@@ -21,9 +21,11 @@ void check_overwritten_parameter(ir::Parameter parameter, Context& context) {
     // An optimiser may have given the slot to another variable.
     if (store.slot() != variable.slot || store.is_generated() || variable_of(store).name != variable.name) continue;
     if (is_woven(store)) return;
-    // If the new value is read, the parameter serves as a spare local. `name = this.name` is the wrong way round.
+    // If the new value is read, the parameter serves as a spare local. But a setter's `name = this.name` is the wrong
+    // way round.
     const FieldRef* source = store.stored().field();
-    const bool is_reversed = source != nullptr && source->name() == variable.name;
+    const bool is_reversed = source != nullptr && source->name() == variable.name &&
+                             (context.method().is_constructor() || context.method().parameter_count() == 1);
     const bool is_spare = context.graph().nodes<ir::Store>().any(
         [&](ir::Store other) { return other.slot() == variable.slot && other.is_read(); });
     context.report(kOverwrittenParameter, store)

@@ -3,6 +3,8 @@
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/detector.hpp>
 
+#include "../control/straight_line.hpp"
+#include "dropped_results.hpp"
 #include "result_annotations.hpp"
 
 namespace jscan::detectors {
@@ -12,18 +14,15 @@ constexpr RuleId kIgnored{"RV_RETURN_VALUE_IGNORED"};
 constexpr RuleId kIgnoredStatus{"RV_RETURN_VALUE_IGNORED_BAD_PRACTICE"};
 constexpr RuleId kIgnoredCopy{"RV_RETURN_VALUE_IGNORED_INFERRED"};
 constexpr RuleId kNoSideEffect{"RV_RETURN_VALUE_IGNORED_NO_SIDE_EFFECT"};
-constexpr RuleId kExceptionNotThrown{"RV_EXCEPTION_NOT_THROWN"};
 
-constexpr ClassName kThrowable{"java.lang.Throwable"};
-constexpr MethodPattern kSetCause{"java.lang.Throwable+#initCause"};
 constexpr Trait kResultMatters{"result-matters"};
 constexpr Trait kResultUsuallyMatters{"result-usually-matters"};
 constexpr Trait kResultIsOptional{"result-is-optional"};
+constexpr Trait kAlwaysSucceeds{"always-succeeds"};
 constexpr Trait kMayServeAsCheck{"may-serve-as-check"};
 constexpr Trait kMayServeAsSignal{"may-serve-as-signal"};
 constexpr Trait kChanges{"changes"};
 constexpr Trait kGivesPermit{"gives-permit"};
-constexpr Trait kExpectsException{"expects-exception"};
 constexpr Trait kReportsStatus{"reports-status"};
 constexpr Trait kReportsMinorStatus{"reports-minor-status"};
 constexpr Trait kTidiesWhenRead{"tidies-when-read"};
@@ -76,14 +75,6 @@ bool returns_changed_copy(const Method& method, const Facts& facts) {
       [](ir::Return exit) { return exit.returned() && exit.returned()->is<ir::New>(); });
 }
 
-// A helper that also logs or stores the exception may be called for that.
-bool only_builds_exception(const Method& method, const Facts& facts) {
-  const ir::Graph* body = method.is_input() && method.result().is_a(kThrowable) ? method.body() : nullptr;
-  if (body == nullptr || body->has<ir::PutField>() || body->has<ir::Throw>() || !body->has<ir::New>()) return false;
-  return body->nodes<ir::Call>().all(
-      [&](ir::Call call) { return call.is_constructor() || facts.likely_summary(call).has(Behaviour::kPure); });
-}
-
 // The first use of a class runs its initialiser, and a call may be there for that alone.
 bool may_initialise_class(ir::Call call, const Method& target) {
   const bool names_class = call.is_static() || call.is_constructor();
@@ -92,16 +83,6 @@ bool may_initialise_class(ir::Call call, const Method& target) {
   const Class& owner = names_class ? target.owner() : constant->owner();
   return &owner != &call.method().owner() && owner.origin() != Class::Origin::kJdk &&
          owner.method("<clinit>") != nullptr;
-}
-
-// It stands in for work that other builds or later releases do.
-bool is_placeholder(const Method& method) {
-  const ir::Graph* body = method.is_input() ? method.body() : nullptr;
-  if (body == nullptr || body->has<ir::Branch>()) return false;
-  const auto exit = body->nodes<ir::Return>().only();
-  const auto result = exit ? exit->returned() : std::nullopt;
-  return result && (result->is_constant() ||
-                    (result->field() != nullptr && result->operand_count() == 0 && method.parameter_count() > 0));
 }
 
 // `map.size();` before the real work makes the method fail early for null.
@@ -132,17 +113,14 @@ bool may_have_hidden_effect(ir::Call call, const Facts& facts) {
 
 std::optional<Verdict> judge_by_code(ir::Call call, const Method& target, const Facts& facts) {
   const Summary summary = facts.summary(call);
-  if (only_builds_exception(target, facts) && facts.overriders(target).empty()) {
-    return Verdict{&kExceptionNotThrown, Confidence::kMedium};
-  }
-  if (may_initialise_class(call, target)) return std::nullopt;
+  if (makes_exception(target, facts) || may_initialise_class(call, target)) return std::nullopt;
   if (does_nothing_else(summary)) {
     // A helper that only hands back its operand marks or checks something.
     if (summary.operands_with(Effect::kReturns) != 0) return std::nullopt;
     // An override may do more than the contract says, such as fill a cache.
     if (target.is_input() && target.body() != nullptr && !does_nothing_else(facts.summary(target))) return std::nullopt;
     const bool is_doubtful = call.is_constructor() || call.has(kMayServeAsCheck) || may_be_null_check(call) ||
-                             is_placeholder(target) || may_have_hidden_effect(call, facts);
+                             may_have_hidden_effect(call, facts);
     return Verdict{&kNoSideEffect, is_doubtful ? Confidence::kLow : Confidence::kMedium};
   }
   if (returns_changed_copy(target, facts) && facts.overriders(target).empty()) {
@@ -173,21 +151,7 @@ bool ends_chain_on_parameter(ir::Call call) {
   return link.is<ir::Parameter>();
 }
 
-// The constructor of an exception may mark its subject as failed.
-bool changes_own_argument(ir::Call creation, const Facts& facts) {
-  const Summary summary = facts.summary(creation);
-  for (std::size_t i = 1; i < creation.operand_count(); ++i) {
-    const Class* type = creation.callee().parameter(i - 1).resolved();
-    const bool is_subject = type != nullptr && type->is_input() && !type->is_enum() && !type->is_a(kThrowable);
-    if (is_subject && summary.has(Effect::kModifies, i)) return true;
-  }
-  return false;
-}
-
 std::optional<Verdict> judge(ir::Call call, const Facts& facts) {
-  if (call.is_constructor() && call.callee().owner().is_a(kThrowable)) {
-    return Verdict{&kExceptionNotThrown, changes_own_argument(call, facts) ? Confidence::kLow : Confidence::kHigh};
-  }
   const Method* target = call.target();
   const ResultContract contract = target != nullptr ? result_contract(*target, facts) : ResultContract::kNone;
   if (contract == ResultContract::kMayBeIgnored) return std::nullopt;
@@ -197,17 +161,22 @@ std::optional<Verdict> judge(ir::Call call, const Facts& facts) {
                              (target != nullptr && may_work_without_result(*target, facts));
     return is_doubtful ? Verdict{verdict->rule, Confidence::kLow} : verdict;
   }
-  if (contract != ResultContract::kNone && call.exact_target() != nullptr && is_placeholder(*call.exact_target()))
-    return Verdict{&kIgnored, Confidence::kLow};
   if (contract != ResultContract::kNone) return judge_by_annotation(contract, *target, facts);
   return target != nullptr && !call.has(kResultIsOptional) ? judge_by_code(call, *target, facts) : std::nullopt;
+}
+
+// `try { total.divide(parts); return total; }` hands back the original in place of the result.
+bool returns_receiver_instead(ir::Call call) {
+  if (call.is_static() || call.callee().result() != call.operand(0).type()) return false;
+  const auto next = next_step(call);
+  return next && next->is<ir::Return>() && next->operand_count() == 1 && next->operand(0) == call.operand(0);
 }
 
 bool is_called_on_purpose(ir::Call call, const Verdict& verdict, const Facts& facts) {
   if (!call.is_static() && call.operand(0).is_result_of(kRecordsNextCall)) return true;
   if (verdict.rule == &kIgnoredStatus) return false;
-  // Only a test tries out the constructor of an exception. In any other `try` the `throw` is missing as anywhere else.
-  return verdict.rule == &kExceptionNotThrown ? is_expected_to_fail(call, facts) : is_tried_out(call, facts);
+  const bool may_be_tried = !call.has(kAlwaysSucceeds) && !returns_receiver_instead(call);
+  return may_be_tried ? is_tried_out(call, facts) : is_expected_to_fail(call, facts);
 }
 
 void check_dropped_result(ir::Call call, Context& context) {
@@ -217,25 +186,11 @@ void check_dropped_result(ir::Call call, Context& context) {
   context.report(*verdict->rule, call).with("callee", call.callee()).confidence(verdict->confidence);
 }
 
-// `new IOException(text).initCause(cause);`
-void check_dropped_chain(ir::Call call, Context& context) {
-  if (call.is_static() || !call.is_result_ignored()) return;
-  const ir::Value exception = call.operand(0);
-  const auto creation = exception.is<ir::New>() ? exception.call() : std::nullopt;
-  if (creation && exception.uses().size() == 2)
-    context.report(kExceptionNotThrown, *creation).with("callee", creation->callee());
-}
-
 // `names.forEach(String::trim)`
 void check_reference_as_procedure(ir::Lambda reference, Context& context) {
   const MethodRef& callee = reference.implementation();
-  const bool makes_exception = callee.is_constructor() && callee.owner().is_a(kThrowable);
-  if ((callee.result().is_void() && !makes_exception) || reference.body() != nullptr) return;
-  const Class* type = reference.interface_type().resolved();
-  const Method* implemented = type != nullptr ? type->find_method(reference.interface_method()) : nullptr;
-  if (implemented == nullptr || !implemented->result().is_void() || type->has(kExpectsException)) return;
-
-  auto verdict = makes_exception ? Verdict{&kExceptionNotThrown, Confidence::kHigh} : judge_by_model(callee);
+  if (callee.result().is_void() || !drops_result(reference)) return;
+  auto verdict = judge_by_model(callee);
   if (!verdict && callee.target() != nullptr &&
       result_contract(*callee.target(), context.facts()) == ResultContract::kMustBeUsed) {
     verdict = judge_by_annotation(ResultContract::kMustBeUsed, *callee.target(), context.facts());
@@ -246,10 +201,9 @@ void check_reference_as_procedure(ir::Lambda reference, Context& context) {
 }  // namespace
 
 void register_ignored_result(Registry& registry) {
-  registry.detector({kIgnored, kIgnoredStatus, kIgnoredCopy, kNoSideEffect, kExceptionNotThrown})
+  registry.detector({kIgnored, kIgnoredStatus, kIgnoredCopy, kNoSideEffect})
       .on(check_dropped_result)
       .on(check_reference_as_procedure);
-  registry.detector({kExceptionNotThrown}).on(kSetCause, check_dropped_chain);
 }
 
 }  // namespace jscan::detectors

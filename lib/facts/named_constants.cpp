@@ -65,4 +65,13 @@ std::size_t count_names_in_scope(ir::Value value, const Class& type) {
   return count;
 }
 
+bool may_have_two_names(ir::Value value, const Facts& facts) {
+  constexpr std::int64_t kLargestCommon = 256;
+  if (!value.is<ir::Constant>() || value.as<ir::Constant>()->is_implied()) return false;
+  const std::int64_t number = value.integer().value_or(0);
+  const bool is_distinctive = value.string() || number < -kLargestCommon || number > kLargestCommon;
+  return (is_distinctive && facts.get<NamedConstants>().contains(value)) ||
+         count_names_in_scope(value, value.method().owner()) > 1;
+}
+
 }  // namespace jscan

@@ -12,9 +12,12 @@ using enum Opcode;
 void undo_assertion(Listing& listing, int at) {
   constexpr ClassName kAssertionError{"java.lang.AssertionError"};
   constexpr int kLongest = 2000;
-  if (!Match(listing, at).op(kGetstatic).op(kIfne) || listing.field(at).name() != "$assertionsDisabled") return;
+  if (!Match(listing, at).op(kGetstatic) || listing.field(at).name() != "$assertionsDisabled") return;
+  if (!listing.is(at + 1, kIfne) && !listing.is(at + 1, kIfeq)) return;
 
   listing.mark(at, at + 2);
+  // An interface keeps the flag in another class, which its initialiser loads by a test that leads nowhere.
+  if (listing.is(at + 1, kIfeq)) return;
   for (int i = at + 2; i < listing.size() && i < at + kLongest; ++i) {
     if (listing.is(i, kNew) && listing.type(i).is(kAssertionError)) listing.mark(i, i + 1);
     if (Match(listing, i).op(kInvokespecial).op(kAthrow) && listing.callee(i).owner().is(kAssertionError)) {

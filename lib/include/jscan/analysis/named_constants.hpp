@@ -27,4 +27,8 @@ class NamedConstants {
 /// its supertypes count, wherever they are.
 std::size_t count_names_in_scope(ir::Value value, const Class& type);
 
+/// Might two copies of this constant be written with different names? Any program has many for a small number, so only
+/// those in scope count for that.
+bool may_have_two_names(ir::Value value, const Facts& facts);
+
 }  // namespace jscan

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include <jscan/ir.hpp>
@@ -42,6 +43,11 @@ inline ir::Variable variable_before(ir::Store store) { return store.graph().vari
 inline ir::Variable variable_of(ir::Store store) {
   const ir::Variable after = store.variable();
   return after.name.empty() ? variable_before(store) : after;
+}
+
+/// These names say that a value is dropped on purpose.
+inline bool is_named_as_unused(std::string_view name) {
+  return name.starts_with("unused") || name.starts_with("ignore") || name.starts_with("dummy") || name.starts_with('_');
 }
 
 /// Does a tool copy the method's code elsewhere, and turn this assignment to a parameter into one to a field or result?

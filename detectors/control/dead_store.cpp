@@ -21,11 +21,6 @@ constexpr RuleId kIncrementInReturn{"DLS_DEAD_LOCAL_INCREMENT_IN_RETURN"};
 constexpr Trait kLooksUp{"looks-up"};
 constexpr Trait kResultIsOptional{"result-is-optional"};
 
-/// These names say that a result is dropped on purpose.
-bool is_named_as_unused(std::string_view name) {
-  return name.starts_with("unused") || name.starts_with("ignore") || name.starts_with("dummy") || name.starts_with('_');
-}
-
 bool is_returned_at_once(ir::Value value, ir::Store store) {
   const auto next = next_step(store);
   return next && next->is<ir::Return>() && next->operand_count() != 0 && next->operand(0).direct() == value.direct() &&

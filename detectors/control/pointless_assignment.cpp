@@ -66,11 +66,12 @@ void check_double_assignment(Assignment second, Context& context) {
   }
 }
 
-/// `!running && (running = true)` tests and sets.
-bool follows_test_of_variable(ir::Node assignment) {
+/// `!running && (running = true)` tests and sets. Behind `&&` an assignment needs brackets, so it is hardly a slip.
+bool follows_test(ir::Node assignment) {
   const auto entry = assignment.block().in().only();
   const auto test = entry ? entry->condition() : std::nullopt;
   if (!test) return false;
+  if (entry->from().last()->line() == assignment.line()) return true;
   const auto store = assignment.as<ir::Store>();
   return store ? is_read_from_slot(test->left, store->slot()) : is_same_field(assignment, test->left);
 }
@@ -85,7 +86,7 @@ void check_assignment_as_condition(ir::Branch branch, Context& context) {
   if (assigned_value(*assignment) != tested || branch.is_in_assertion()) return;
   context.report(kAssignmentAsCondition, branch)
       .with("constant", tested.integer() == 0 ? "false" : "true")
-      .confidence(follows_test_of_variable(*assignment) ? Confidence::kLow : Confidence::kHigh);
+      .confidence(follows_test(*assignment) ? Confidence::kLow : Confidence::kHigh);
 }
 
 }  // namespace

@@ -90,8 +90,8 @@ bool is_filled_from_input(ir::Value object) {
 /// is what the method is about, if the method returns something else in its place, or if it replaces another object.
 bool was_meant_to_be_used(ir::Value object, ir::Store store) {
   constexpr ir::Id kLargestShortMethod = 64;
-  // A method that never returns is unfinished, or is out to exhaust the heap.
-  if (is_filled_from_input(object) || !object.graph().has<ir::Return>()) return false;
+  const bool is_unfinished = !object.graph().has<ir::Return>();
+  if (is_filled_from_input(object) || is_unfinished || is_named_as_unused(store.variable().name)) return false;
   const Type result = object.method().result();
   const Class* wanted = result.resolved();
   const Class* made = object.type().resolved();

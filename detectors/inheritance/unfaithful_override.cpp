@@ -15,6 +15,12 @@ const Method* overridden_in_superclass(const Method& method, const Facts& facts)
   return !overridden.empty() && !overridden.front()->owner().is_interface() ? overridden.front() : nullptr;
 }
 
+/// Does it neither change nor check anything?
+bool has_no_effect(const Method& method, const Facts& facts) {
+  const Summary summary = facts.summary(method);
+  return summary.has(Behaviour::kPure) && !summary.has(Behaviour::kMayThrow);
+}
+
 void check_super_call(const Method& method, Context& context) {
   const auto overridden = context.facts().overridden(method);
   if (overridden.empty() || overridden.front()->is_abstract() || method.body() == nullptr) return;
@@ -22,8 +28,8 @@ void check_super_call(const Method& method, Context& context) {
   for (std::size_t level = 0; above != nullptr && level < Superclasses::kMaxLevels; ++level) {
     if (is_annotated_as(*above, kDemandsSuperCall)) {
       if (find_super_call(method) || only_throws(method)) return;
-      // An empty override switches the work off on purpose, and an empty inherited method has none to lose.
-      const bool is_harmless = does_nothing(method) || does_nothing(*overridden.front());
+      // An empty override switches the work off on purpose, and an inherited method without effect has none to lose.
+      const bool is_harmless = does_nothing(method) || has_no_effect(*overridden.front(), context.facts());
       context.report(kMustInvokeSuper, method)
           .with("method", method)
           .with("inherited", *above)

@@ -1,3 +1,4 @@
+#include <deque>
 #include <map>
 #include <vector>
 
@@ -22,13 +23,17 @@ class EarlyReads {
   }
 
   void check(ir::Call construction, Context& context) {
-    std::vector<const Method*> pending;
-    visit(construction.target(), pending);
+    // The methods that are sure to run come first.
+    std::deque<Step> pending{{construction.target(), true}};
     while (!pending.empty()) {
-      const ir::Graph& body = *pending.back()->body();
-      pending.pop_back();
+      const Step step = pending.front();
+      pending.pop_front();
+      if (!visit(step.method)) continue;
+      const ir::Graph& body = *step.method->body();
       for (const ir::Call call : body.nodes<ir::Call>()) {
-        if (call.is_static() || call.is_on_this()) visit(call.target(), pending);
+        if (!(call.is_static() || call.is_on_this()) || !is_own(call.target())) continue;
+        const bool is_sure = step.is_sure && ir::runs_before_every_return(call);
+        pending.insert(is_sure ? pending.begin() : pending.end(), {call.target(), is_sure});
       }
       for (const ir::GetField read : body.nodes<ir::GetField>()) {
         const auto write = writes_.find(read.target());
@@ -40,23 +45,35 @@ class EarlyReads {
         // A sentinel that stands for "none" in the fields of other instances has no use for its own.
         const bool is_sentinel = write->second.stored().same_as(construction.operand(0)) &&
                                  read.uses().all([](ir::Node use) { return use.is<ir::PutField>(); });
+        const bool is_likely = step.is_sure && !is_sentinel && ir::runs_before_every_return(read);
         context.report(kInstanceTooEarly, construction)
             .with("field", *read.target())
             .note(read, "it is read here")
             .note(write->second, "and set only here")
-            .confidence(!is_sentinel && ir::runs_before_every_return(read) ? Confidence::kMedium : Confidence::kLow);
+            .confidence(is_likely ? Confidence::kMedium : Confidence::kLow);
         return;
       }
     }
   }
 
  private:
-  void visit(const Method* method, std::vector<const Method*>& pending) {
-    if (method == nullptr || &method->owner() != &owner_ || method->body() == nullptr) return;
+  struct Step {
+    const Method* method;
+    bool is_sure;
+  };
+
+  bool is_own(const Method* method) const {
+    return method != nullptr && &method->owner() == &owner_ && method->body() != nullptr;
+  }
+
+  /// Is it a method of the class that has not been read yet?
+  bool visit(const Method* method) {
+    if (!is_own(method)) return false;
     if (is_seen_.empty()) is_seen_.resize(owner_.methods().size());
     const auto position = static_cast<std::size_t>(method - owner_.methods().data());
-    if (!is_seen_[position]) pending.push_back(method);
+    if (is_seen_[position]) return false;
     is_seen_[position] = true;
+    return true;
   }
 
   const Class& owner_;

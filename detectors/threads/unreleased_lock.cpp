@@ -63,12 +63,27 @@ struct Escapes {
   bool is_passed_on = false;
 };
 
+/// Can the method return after `release` without taking the lock again?
+bool returns_unlocked(ir::Node release, const LockUse& use) {
+  BlockWalk walk(release.graph());
+  walk.start_after(release);
+  bool returns = false;
+  walk.run([&](ir::Node node) {
+    returns = returns || node.is<ir::Return>();
+    return !use.is(node, Kind::kAcquire) && !use.is(node, Kind::kTry);
+  });
+  return returns;
+}
+
 /// Could the method be meant to end with the lock held, for code that the scan does not see to release?
 bool may_keep_on_purpose(ir::Call call, const LockUse& use, ir::Return exit) {
   // In `if (on) lock(); else unlock();` a later call releases it.
   const auto follows = [&](const LockOperation& one) { return LockUse::releases(one) && ir::reaches(call, one.node); };
   if (use.first(follows) == nullptr) return true;
   if (use.lock().field() != nullptr && use.lock().field()->is_private()) return false;
+  // One that lets go only to try again, or to throw, takes the lock for its caller.
+  const auto ends = [&](const LockOperation& one) { return follows(one) && returns_unlocked(one.node, use); };
+  if (use.first(ends) == nullptr) return true;
   // A mistake is an early exit. It is on success, at the end or with `true`, that a lock is kept.
   const bool says_yes = exit.method().result().primitive() == 'Z' && exit.returned()->integer() == 1;
   return says_yes ||

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <jscan/analysis/taint.hpp>
 #include <jscan/analysis/value_flow.hpp>
 #include <jscan/detector.hpp>
 
@@ -46,7 +47,8 @@ bool clears(const Arrival& arrival, const Flag& flag, const Facts& facts) {
   // Callers that are not among the inputs may choose otherwise.
   if (call->argument(0).is<ir::Parameter>() && call->method().is_exported()) return false;
   return std::ranges::all_of(origins_of(call->argument(0), facts),
-                             [](const Origin& origin) { return truth_of(origin.value) == false; });
+                             [](const Origin& origin) { return truth_of(origin.value) == false; }) ||
+         (!truth_of(call->argument(0)) && always_passes_false(*call, facts));
 }
 
 bool may_set(const Arrival& arrival, const Flag& flag, const Facts& facts) {

@@ -3,7 +3,10 @@
 #include <charconv>
 #include <cmath>
 
+#include <jscan/error.hpp>
+
 #include "facts/taint/frame.hpp"
+#include "filter/name_pattern.hpp"
 
 namespace jscan::taint {
 namespace {
@@ -44,9 +47,12 @@ constexpr MethodPattern kParseEnum{"java.lang.Enum+#valueOf(java.lang.String)"};
 constexpr MethodPattern kNameEnum{"java.lang.Enum+#name()"};
 constexpr MethodPattern kPlaceEnum{"java.lang.Enum+#ordinal()"};
 constexpr MethodPattern kEquals{"java.lang.Object+#equals(java.lang.Object)"};
+constexpr MethodPattern kMatchText{"java.lang.String#matches"};
+constexpr MethodPattern kMatchPattern{"java.util.regex.Pattern#matches"};
 constexpr Trait kKeepsConstant{"keeps-constant"};
 constexpr std::string_view kRegexSyntax = "\\.[]{}()*+?^$|";
 constexpr std::size_t kLongestString = 512;
+constexpr std::size_t kLongestMatch = 64;
 constexpr std::size_t kMostCandidates = 4;
 
 bool is_ascii(std::string_view text) {
@@ -80,6 +86,24 @@ Constant replaced(std::string_view text, std::string_view part, const Constant& 
     text.remove_prefix(at + part.size());
   }
   return Constant::of(solver.keep(result.append(text)));
+}
+
+// Dialects differ over line ends and letters beyond ASCII, so those stay unknown, as does a pattern that is refused.
+Constant matched(const Invocation& call) {
+  const bool is_on_text = call.callee.matches(kMatchText);
+  if (!is_on_text && !call.callee.matches(kMatchPattern)) return {};
+  const Constant text = call.operands[is_on_text ? 0 : 1].constant;
+  const Constant regex = call.operands[is_on_text ? 1 : 0].constant;
+  const auto is_plain = [](const Constant& one) {
+    return one.is_string() && one.text.size() <= kLongestMatch &&
+           std::ranges::all_of(one.text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+  };
+  if (!is_plain(text) || !is_plain(regex)) return {};
+  try {
+    return Constant::of(NamePattern::regex(regex.text).matches(text.text));
+  } catch (const InputError&) {
+    return {};
+  }
 }
 
 Constant string_operation(const Invocation& call, std::string_view text, Solver& solver) {
@@ -250,6 +274,7 @@ std::optional<Value> Frame::compute_constant(const Invocation& call) {
                               ? string_operation(call, call.receiver().constant.text, solver_)
                               : number_operation(call, solver_);
   if (result.is_known()) return Value{.constant = result};
+  if (const Constant answer = matched(call); answer.is_known()) return Value{.constant = answer};
   if (const Constant named = enum_operation(call); named.is_known()) return Value{.constant = named};
   if (const Constant joined = join_constants(call); joined.is_known()) return Value{.constant = joined};
   if (const auto pieces = split_constant(call)) return pieces;

@@ -1,4 +1,6 @@
 // The models of collections, maps, builders and streams. `rules/models/taint_flow.toml` explains each action.
+#include <algorithm>
+
 #include "facts/taint/frame.hpp"
 #include "facts/taint/syntax.hpp"
 
@@ -13,10 +15,40 @@ constexpr Trait kFilters{"data-filters"};
 constexpr MethodPattern kLength{"java.lang.CharSequence+#length()"};
 constexpr MethodPattern kCopyRange{"java.lang.System#arraycopy"};
 constexpr MethodPattern kReverse{"java.util.Collections#reverse"};
+constexpr MethodPattern kSubList{"java.util.List+#subList(int, int)"};
+constexpr MethodPattern kReadList{"java.util.List+#get|getFirst|getLast|size|isEmpty|contains"};
+constexpr MethodPattern kCopyList{"java.util.Collection+#new|addAll(java.util.Collection)"};
+constexpr MethodPattern kJoinList{"java.lang.String#join"};
+constexpr MethodPattern kClearList{"java.util.List+#clear()"};
 constexpr Trait kCollects{"data-collects"};
 constexpr int kMostWrappers = 3;
 
 Constant key_at(std::optional<std::int64_t> position) { return position ? Constant::of(*position) : Constant{}; }
+
+bool only_reads(ir::Node use, ir::Value list) {
+  const auto call = use.as<ir::Call>();
+  if (!call) return false;
+  if (call->matches(kCopyList)) return !call->operand(0).same_as(list);
+  return call->matches(kJoinList) || call->matches(kReadList);
+}
+
+/// Does nothing but reading happen between `view` and its last use? Then a copy does as well as the view.
+bool is_as_good_as_copy(ir::Node view) {
+  std::size_t left = view.value().uses().size();
+  for (const ir::Node node : view.block().nodes()) {
+    if (left == 0) break;
+    if (node.id() <= view.id() || !node.is<ir::Call>()) continue;
+    if (!only_reads(node, view.value())) return false;
+    if (node.operands().any([&](ir::Value operand) { return operand.same_as(view.value()); })) --left;
+  }
+  return left == 0;
+}
+
+bool is_only_cleared(ir::Node view) {
+  return view.value().uses().size() == 1 && view.value().uses().all([&](ir::Node use) {
+    return use.is<ir::Call>() && use.as<ir::Call>()->matches(kClearList) && use.id() == view.id() + 1;
+  });
+}
 
 }  // namespace
 
@@ -115,6 +147,27 @@ bool Frame::copy_range(const Invocation& call) {
         before.element(call.operand(0), Constant::of(from.integer + i)));
   }
   return true;
+}
+
+// `subList` with known bounds, where the view is only read or only cleared.
+std::optional<Value> Frame::take_range(const Invocation& call) {
+  if (!call.is_written || !call.callee.matches(kSubList)) return std::nullopt;
+  const Constant from = call.operand(0).constant;
+  const Constant to = call.operand(1).constant;
+  const Value list = call.receiver();
+  if (!from.is_integer() || !to.is_integer() || from.integer < 0 || from.integer > to.integer ||
+      to.integer > length_of(list).value_or(-1))
+    return std::nullopt;
+  Object part{.length = 0};
+  if (is_only_cleared(call.place)) {
+    for (std::int64_t i = from.integer; i < to.integer; ++i) remove(list, from, true);
+  } else if (is_as_good_as_copy(call.place)) {
+    for (std::int64_t i = from.integer; i < to.integer; ++i)
+      part.put(Constant::of(part.length++), state_.heap.element(list, Constant::of(i)), true);
+  } else {
+    return std::nullopt;
+  }
+  return allocate(call.place, std::move(part), &call.callee);
 }
 
 void Frame::clear(const Invocation& call) {
@@ -320,6 +373,7 @@ Value Frame::apply_to_container(const Invocation& call, const Model& model) {
       return allocate(call.place, {.rest = kept}, &call.callee);
     }
     case Action::kShares:
+      if (const auto part = take_range(call)) return *part;
       shuffle(receiver);
       return receiver;
     case Action::kClones: {

@@ -123,6 +123,8 @@ void Frame::run_block(ir::Block block) {
       if (!outcome_.result.exists) abandoned_.add(state_.heap);
       if (node.is<ir::Call>()) return;
     }
+    if (solver_.watched == node && node.operand_count() > 0)
+      solver_.watched_operands.push_back(read(node.operand(node.operand_count() - 1)).constant);
     if (solver_.watched == node && value.constant.is_string())
       solver_.watched_strings.emplace_back(value.constant.text);
   }

@@ -136,6 +136,7 @@ class Frame {
   Value remove(const Value& container, const Constant& key, bool is_list);
   void copy_elements(ir::Node place, const Value& from, const Value& to, bool is_map);
   bool copy_range(const Invocation& call);
+  std::optional<Value> take_range(const Invocation& call);
   void clear(const Invocation& call);
   void absorb(ir::Node place, const Value& container, const Taint& taint, int depth = 0);
   std::optional<std::string_view> whole_text(const Value& builder) const;

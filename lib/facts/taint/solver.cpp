@@ -265,6 +265,15 @@ bool serves_requests(const Class& type) {
   });
 }
 
+bool always_passes_false(ir::Call call, const Facts& facts) {
+  taint::Solver solver(facts);
+  solver.watched = call;
+  solver.run_root(call.method(), taint::kFuelPerHandler);
+  return !solver.watched_operands.empty() &&
+         std::ranges::all_of(solver.watched_operands,
+                             [](const taint::Constant& one) { return one.is_integer() && one.integer == 0; });
+}
+
 std::vector<std::string> possible_strings(ir::Value value, const Facts& facts) {
   if (const auto text = value.string()) return {std::string(*text)};
   taint::Solver solver(facts);

@@ -86,7 +86,8 @@ class Solver : Recycler {
   std::int64_t fuel = 0;  ///< The steps that the current root may still take before calls are no longer followed.
 
   std::optional<ir::Node> watched;           ///< A node whose constant strings are collected,
-  std::vector<std::string> watched_strings;  ///< here.
+  std::vector<std::string> watched_strings;  ///< here,
+  std::vector<Constant> watched_operands;    ///< and what its last operand is in each visit.
 
  private:
   struct Progress {

@@ -215,6 +215,8 @@ Hazards disarmed_by_matching(std::string_view regex) {
 bool settles_host(std::string_view prefix) {
   const std::size_t scheme = prefix.find("://");
   if (scheme != std::string_view::npos) return prefix.find_first_of("/?#", scheme + 3) != std::string_view::npos;
+  // A query starts here, or goes on after an address that is not known.
+  if (prefix == "?" || (prefix.starts_with(kUnknownPiece) && prefix.ends_with('&'))) return true;
   return prefix.size() > 1 && !prefix.starts_with("//") && prefix.find_first_of("/?#") != std::string_view::npos;
 }
 

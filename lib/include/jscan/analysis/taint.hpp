@@ -109,6 +109,9 @@ class TaintFlows {
 /// Does a method of its top-level class take a request, or does a web framework call one with the parts of a request?
 bool serves_requests(const Class& type);
 
+/// Do operations on constants make the last argument `false` on every path? It interprets code, so ask sparingly.
+bool always_passes_false(ir::Call call, const Facts& facts);
+
 /// The strings that `value` is known to be on some path: through locals, helpers, operations on constants, the
 /// arguments of direct callers and `.properties` resources of the input. It interprets code, so ask sparingly.
 std::vector<std::string> possible_strings(ir::Value value, const Facts& facts);

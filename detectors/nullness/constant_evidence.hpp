@@ -98,7 +98,7 @@ bool is_announced(ir::Edge edge, Fits fits) {
 /// the code after it often stands for "cannot happen", above all if it is empty or names an exception of the program's.
 inline bool does_exception_occur(ir::Edge edge, ir::Block handler, ir::Node failure, const Facts& facts) {
   const bool fails_itself = handler.dominates(failure.block()) || failure.is_copied();
-  const bool reacts = starts_with_statement(handler);
+  const bool reacts = starts_with_statement(handler, Prints::kCount);
   const auto is_everyday = [](const Type& type) { return type.has(kEverydayFailure); };
   const auto is_any = [](const Type& /*type*/) { return true; };
   const auto occurs = [&](ir::Edge one) {

@@ -17,6 +17,10 @@ inline bool is_stub(ir::Return exit) {
   return !exit.method().is_lambda_body() && exit.graph().block_count() <= 2 && !exit.graph().has<ir::Call>();
 }
 
+inline bool has_opted_in(const Method& method, const Facts& facts) {
+  return facts.get<Qualifiers>().is_null_marked(Slot::of(method.source_method()));
+}
+
 /// The places that are declared not to take the null that is being followed.
 class ContractSinks final : public NullSinks {
  public:
@@ -64,8 +68,10 @@ class ContractSinks final : public NullSinks {
   }
 
  private:
-  /// The defaults from before JSpecify are rarely enforced.
+  /// The defaults from before JSpecify are rarely enforced. A library's body, which may expect the null, is out of
+  /// sight, so its default binds only those who have opted in.
   bool is_default_meant(Slot slot, ir::Node breach) const {
+    if (!slot.member().owner().is_input() && !has_opted_in(breach.method(), facts_)) return false;
     if (is_unannotated_detail(slot.member().owner()) || is_placeholder(slot, breach)) return false;
     const bool is_in_lambda = slot.method != nullptr && slot.method->is_lambda_body();
     return facts_.get<Qualifiers>().is_null_marked(is_in_lambda ? Slot::of(slot.method->source_method()) : slot);

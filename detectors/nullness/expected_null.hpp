@@ -24,6 +24,12 @@ inline std::optional<ir::Value> found_null_on(ir::Edge edge) {
   return has_found ? std::optional(test->left) : std::nullopt;
 }
 
+/// A log entry, or a procedure of the JDK such as `println`.
+inline bool only_shows(ir::Call call) {
+  return call.has(kLogs) || (call.callee().owner().origin() == Class::Origin::kJdk && call.kind() == ir::Kind::kVoid &&
+                             !call.is_constructor());
+}
+
 inline bool is_lambda_for_own_interface(const Method& body, const Facts& facts) {
   return std::ranges::any_of(facts.callers(body), [](ir::Node creator) {
     const Class* type = creator.is<ir::Lambda>() ? creator.as<ir::Lambda>()->interface_type().resolved() : nullptr;
@@ -50,9 +56,7 @@ inline bool meets_provision_for_null(ir::Value value, const Facts& facts) {
     if (node.is<ir::Return>() && returns_to_strangers(node.method(), facts)) return true;
     if (arrival.operand == 0 && node.dereferenced()) return !ir::guards(node.block(), 1).empty();
     const auto call = node.as<ir::Call>();
-    const bool is_only_shown =
-        call && (call->has(kLogs) || (call->callee().owner().origin() == Class::Origin::kJdk &&
-                                      call->kind() == ir::Kind::kVoid && !call->is_constructor()));
+    const bool is_only_shown = call && only_shows(*call);
     return is_null_test(node) || node.is<ir::InstanceOf>() || (arrival.escapes() && !is_only_shown) ||
            contracts.required(node, arrival.operand).allows_null();
   };

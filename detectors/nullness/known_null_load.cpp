@@ -16,6 +16,8 @@ void check_uses(ir::Branch branch, Context& context) {
       continue;
     if (const auto used = use.dereferenced(); used && used->same_as(*tested)) continue;
     if (!context.analysis<Nullness>().at(*tested, use).is_null()) continue;
+    // A needless test finds no null.
+    if (context.analysis<Nullness>().at(*tested, branch).is_non_null()) return;
     const Report report =
         context.report(kLoadOfKnownNull, use).with("value", *tested).note(branch, "compared with null here");
     // `if (x == null) return x;` is a common way to say `return null`.

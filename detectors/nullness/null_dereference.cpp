@@ -118,6 +118,8 @@ class Check {
     if (!operand || use.is_dead() || catches_null_pointer(use) ||
         !context_.analysis<Nullness>().at(value, use).is_null())
       return;
+    // A needless test finds no null.
+    if (source.is<ir::Branch>() && context_.analysis<Nullness>().at(value, source).is_non_null()) return;
     // `throw null` and a literal null in a lambda, as in `assertThrows`, fail on purpose.
     const bool is_literal = use.operand(*operand).direct().is<ir::Constant>();
     if (is_literal && (use.is<ir::Throw>() || (use.method().is_lambda_body() && !sinks_.refuses(use, *operand))))

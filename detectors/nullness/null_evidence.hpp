@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/inheritance.hpp>
@@ -41,11 +42,15 @@ inline bool raises_error(ir::Block block, const Facts& facts) {
   });
 }
 
+enum class Prints : std::uint8_t { kCount, kIgnore };
+
 /// Is there an assignment, or a call for its effect, before the code from `block` on branches or meets other paths?
-inline bool starts_with_statement(ir::Block block) {
-  const auto is_statement = [](ir::Node node) {
+inline bool starts_with_statement(ir::Block block, Prints prints) {
+  const auto is_statement = [&](ir::Node node) {
     if (node.is_generated() || (node.is<ir::Store>() && node.operand(0).is<ir::Caught>())) return false;
-    return node.is<ir::View<ir::Op::kStore, ir::Op::kPutField>>() || (node.is<ir::Call>() && node.is_unused());
+    if (const auto call = node.as<ir::Call>())
+      return call->is_unused() && !call->is_constructor() && (prints == Prints::kCount || !only_shows(*call));
+    return node.is<ir::View<ir::Op::kStore, ir::Op::kPutField>>();
   };
   for (int steps = 0; steps < kLongestStretch; ++steps) {
     if (block.nodes().any(is_statement)) return true;

@@ -33,7 +33,8 @@ inline bool is_provided_for(ir::Value tested, ir::Edge if_null, ir::Node failure
   if (!block.in().only() && !block.in().any(could_jump_past)) return false;
   // Code that fails at once on a result that is null would have been noticed, so it is there for the other half.
   if (block.dominates(failure.block())) return block.in().only() || !tested.is<ir::Call>();
-  return starts_with_statement(block);
+  // A print about a variable is mostly left over from debugging, but one about a result reports a failed search.
+  return starts_with_statement(block, tested.is<ir::Call>() ? Prints::kCount : Prints::kIgnore);
 }
 
 /// `if (x == null) addError("…");`, with nothing else in the condition and no `else`: the program collects its errors,

@@ -47,7 +47,8 @@ bool holds_what_callers_pass(ir::GetField read, const Facts& facts) {
   const std::span<const ir::FieldAccess> all = facts.accesses(*read.target());
   return std::ranges::any_of(all.first(std::min(all.size(), kMostAccesses)), [&](ir::FieldAccess access) {
     const auto store = access.as<ir::PutField>();
-    return store && store->stored().is<ir::Parameter>() && NullContracts(facts).of(store->stored()).allows_null();
+    return store && store->stored().is<ir::Parameter>() && NullContracts(facts).of(store->stored()).allows_null() &&
+           !Nullness(store->graph(), facts).at(store->stored(), *store).is_non_null();
   });
 }
 
@@ -108,14 +109,20 @@ bool is_doubtful(ir::Value source, NullContract contract, const Facts& facts) {
   return call && may_follow_from_operands(*call, facts);
 }
 
-bool has_opted_in(const Method& method, const Facts& facts) {
-  return facts.get<Qualifiers>().is_null_marked(Slot::of(method.source_method()));
-}
-
 /// An override or a lambda has the annotation of a general interface, though it is mostly made for one caller.
 bool has_borrowed_declaration(const Method& method, const Facts& facts) {
   if (!method.is_lambda_body()) return !facts.overridden(method).empty();
   return !has_opted_in(method, facts) || !is_lambda_for_own_interface(method, facts);
+}
+
+/// Who asks for `option("port")`, itself or through a helper, knows that there is one.
+bool spells_out_name(ir::Call call, const Facts& facts) {
+  for (std::size_t i = 0; i < call.argument_count(); ++i) {
+    const ir::Value argument = call.argument(i);
+    if (argument.kind() == ir::Kind::kReference && null_supply_of(argument, facts).kind == NullSupply::Kind::kNone)
+      return true;
+  }
+  return false;
 }
 
 /// For the rules of the default set. A declaration says that a value is null somewhere, and not that it is here.
@@ -133,10 +140,12 @@ bool is_declaration_enough(ir::Value source, const Facts& facts) {
   const bool is_own_getter = call->is_on_this() && call->argument_count() == 0 && !call->target()->is_abstract() &&
                              !facts.likely_summary(*call).has(Behaviour::kMayReturnNull);
   if (is_chained || is_own_getter || method.is_lambda_body() || !is_asked_blindly(*call, facts)) return false;
-  // Who has not opted in is held only to what the program's own code bears out. A getter follows the object's state.
-  return has_opted_in(method, facts) ||
-         (null_supply_of(source, facts).kind != NullSupply::Kind::kNone &&
-          (call->argument_count() > 0 || facts.likely_summary(*call).has(Behaviour::kMayReturnNull)));
+  if (spells_out_name(*call, facts)) return false;
+  if (has_opted_in(method, facts)) return true;
+  // Who has not opted in is held only to a question or an answer that comes from outside.
+  const NullSupply::Kind supply = null_supply_of(source, facts).kind;
+  return call->argument_count() > 0 && supply != NullSupply::Kind::kNone &&
+         (supply == NullSupply::Kind::kOutside || call->argument(0).is<ir::Parameter>());
 }
 
 /// Who hands a parameter or a field on against a contract mostly knows the program's own callers.

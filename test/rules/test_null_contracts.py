@@ -51,15 +51,18 @@ class NullContracts(unittest.TestCase):
             "api/Store.java": f"package api; public interface Store {{ {NULLABLE} String get(String key); }}",
         }
         library = make_jar(folder / "api.jar", compile_java(folder / "api", ANNOTATIONS | api))
-        user = """class User { int use(api.Store store) {
+        user = f"""class User {{ {MARKED} public int use(api.Store store, String key) {{
             store.get(null);
-            return store.get("key").length(); } }"""
+            return store.get(key).length(); }}
+            void unmarked(api.Store store) {{ store.get(null); }} }}"""
         classes = compile_java(folder / "user", {"User.java": user}, "-cp", library)
         expected = [
             ("NP_NONNULL_PARAM_VIOLATION", "User.java", 2),
             ("NP_NULL_ON_SOME_PATH_FROM_RETURN_VALUE", "User.java", 3),
         ]
         self.assertEqual(findings("--classpath", library, classes), expected)
+        doubtful = findings("--min-confidence", "low", "--classpath", library, classes)
+        self.assertIn(("NP_NONNULL_PARAM_VIOLATION", "User.java", 4), doubtful)
 
     def test_confidence_is_low_where_the_author_may_know_better(self) -> None:
         source = f"""{MARKED} abstract class Tag {{
@@ -109,9 +112,11 @@ class NullContracts(unittest.TestCase):
             {NULLABLE} String offer() {{ return isOpen ? "tea" : null; }}
             {NULLABLE} String name() {{ return name; }}
             abstract {NULLABLE} String find(String key);
-            int seenToBeNull() {{ return offer().length(); }}
+            int ownState() {{ return offer().length(); }}
             int anyKey(String key) {{ return find(key).length(); }}
+            int knownKey() {{ return find("tea").length() + relayed("milk"); }}
+            private int relayed(String key) {{ return find(key).length(); }}
             int getter() {{ return name().length(); }}
             int computedKey(Object key) {{ return find(key.toString()).length(); }} }}"""
         classes = compile_java(scratch_folder(), ANNOTATIONS | {"Shop.java": source})
-        self.assertEqual([line for _, _, line in findings(classes, rules="recommended")], [5, 6])
+        self.assertEqual([line for _, _, line in findings(classes, rules="recommended")], [6])

@@ -115,6 +115,22 @@ bool shows_no_markup(std::string_view type) {
   return std::ranges::any_of(kInertTypes, is_it) && !contains(type, "xml") && !type.ends_with('/');
 }
 
+/// The same for a helper that is given `response`. It is empty unless the helper declares one type on every path.
+std::optional<std::string_view> content_type_set_in(ir::Call helper, ir::Value response) {
+  const Method* target = helper.target();
+  const bool is_given = helper.operands().any([&](ir::Value operand) { return operand.same_as(response); });
+  if (!is_given || target == nullptr || !target->is_input() || target->body() == nullptr) return std::nullopt;
+  std::optional<std::string_view> declared;
+  for (const ir::Call call : target->body()->nodes<ir::Call>()) {
+    const std::optional<std::string_view> type = content_type_set_by(call);
+    if (!type) continue;
+    const bool is_certain =
+        target->body()->nodes<ir::Return>().all([&](ir::Return exit) { return call.dominates(exit); });
+    declared = is_certain && !declared ? *type : "";
+  }
+  return declared;
+}
+
 bool is_getter(const MethodRef& callee) {
   const Method* method = callee.target();
   if (method == nullptr || !method->is_input() || method->body() == nullptr)
@@ -195,7 +211,9 @@ bool repeats(ir::Node later, ir::Node earlier) {
 bool declares_no_markup(ir::Node opener) {
   std::optional<bool> is_inert;
   for (const ir::Call call : opener.graph().nodes<ir::Call>()) {
-    const std::optional<std::string_view> type = content_type_set_by(call);
+    std::optional<std::string_view> type = content_type_set_by(call);
+    if (!type && opener.operand_count() > 0 && call.dominates(opener))
+      type = content_type_set_in(call, opener.operand(0));
     if (!type) continue;
     // A declaration on every way there replaces those before it.
     if (call.dominates(opener)) is_inert.reset();

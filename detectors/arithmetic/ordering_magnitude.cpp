@@ -52,6 +52,14 @@ Confidence confidence_in(ir::Call call) {
   return happens_to_return_sign(call) ? Confidence::kLow : Confidence::kMedium;
 }
 
+/// A class outside the JDK may have agreed on its results with its callers, unless it gives a difference.
+bool may_have_own_codes(ir::Call call) {
+  if (call.callee().owner().origin() == Class::Origin::kJdk) return false;
+  const ir::Graph* body = call.target() != nullptr ? call.target()->body() : nullptr;
+  return body == nullptr || !body->nodes<ir::Return>().any(
+                                [](ir::Return exit) { return exit.returned() && exit.returned()->is<ir::Subtract>(); });
+}
+
 void check_specific_result(ir::Call call, Context& context) {
   for (const ir::Use use : call.uses()) {
     const auto expected = expected_result(use);
@@ -60,7 +68,7 @@ void check_specific_result(ir::Call call, Context& context) {
     context.report(kSpecificResult, use)
         .with("callee", call.callee())
         .with("constant", *expected)
-        .confidence(kSigns.contains(*expected) ? confidence_in(call) : Confidence::kLow);
+        .confidence(kSigns.contains(*expected) && !may_have_own_codes(call) ? confidence_in(call) : Confidence::kLow);
   }
 }
 

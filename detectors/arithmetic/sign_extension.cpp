@@ -58,11 +58,12 @@ bool is_from_table(ir::Value element) {
   return (source && source->is_static()) || is_data(load->index());
 }
 
-bool holds_byte(ir::Value value, int depth = 4) {
+/// Is another byte of the number masked? Then its author knows that they may be high.
+bool holds_masked_byte(ir::Value value, int depth = 4) {
   value = before_widening(value);
-  if (value.type().primitive() == 'B' && !value.is_constant()) return true;
+  if (value.is<ir::And>() && before_widening(value.operand(0)).type().primitive() == 'B') return true;
   return depth > 0 && value.is<ir::Binary>() &&
-         value.operands().any([&](ir::Value part) { return holds_byte(part, depth - 1); });
+         value.operands().any([&](ir::Value part) { return holds_masked_byte(part, depth - 1); });
 }
 
 /// An `int` that ends with byte 7 is mostly the version of a class file, which is far below 0x80.
@@ -71,18 +72,18 @@ bool may_be_class_version(ir::Value element, ir::Value rest) {
   return element.operand(1).integer() == kMajorVersionAt && rest.kind() == ir::Kind::kInt;
 }
 
-/// Raw data has any value. A table's entry, a property, or a tag that is packed beside a wider number is mostly small.
+/// Raw data has any value. A table's entry, a property, or a variable that is packed into a key is mostly small.
 bool is_raw_data(ir::Value byte, ir::Value rest, const Facts& facts) {
   if (byte.is<ir::ArrayLoad>()) return !is_from_table(byte) && !may_be_class_version(byte, rest);
   const auto call = byte.as<ir::Call>();
-  if (!call) return holds_byte(rest);
+  if (!call) return holds_masked_byte(rest);
   return call->argument_count() != 0 || !facts.likely_summary(*call).has(Behaviour::kPure);
 }
 
 /// A test for a signature whose last byte is below 0x80 fails for a higher byte, as it should.
 bool only_matches_signature(ir::Node number) {
   auto use = number.uses().only();
-  if (use && use->is<ir::And>()) use = use->uses().only();
+  if (use && (use->is<ir::And>() || use->is<ir::Convert>())) use = use->uses().only();
   const auto branch = use ? use->as<ir::Branch>() : std::nullopt;
   const auto test = branch && branch->is_equality() ? constant_test(*branch) : std::nullopt;
   return test && test->constant > 0xFF && (test->constant & 0x80) == 0;

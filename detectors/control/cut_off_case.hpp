@@ -2,43 +2,34 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include <jscan/facts.hpp>
 
 #include "assignments.hpp"
 #include "effects.hpp"
 #include "equal_tests.hpp"
-#include "operation_key.hpp"
 #include "straight_line.hpp"
 
 namespace jscan::detectors {
 inline namespace control {
 
-/// If the arm does nothing but return: the constant or static field that it gives, or else the `return` itself.
-inline std::optional<ir::Node> fixed_exit(ir::Block arm) {
-  if (!arm.last() || !arm.last()->is<ir::Return>()) return std::nullopt;
-  const ir::Node first = arm.nodes().front();
-  const bool is_fixed = arm.nodes().size() == 2 && first.operand_count() == 0 &&
-                        arm.last()->operands().any([&](ir::Value result) { return result == first; });
-  return is_fixed || arm.nodes().size() == 1 ? std::optional(first) : std::nullopt;
+inline bool returns(ir::Block arm) { return arm.last() && arm.last()->is<ir::Return>(); }
+
+/// Does the arm do nothing but jump, or return a variable, a constant or a static field?
+inline bool only_leaves(ir::Block arm) {
+  if (!returns(arm)) return !arm.nodes().empty() && arm.nodes().front().is<ir::Goto>();
+  return arm.nodes().size() == 1 || (arm.nodes().size() == 2 && arm.nodes().front().operand_count() == 0);
 }
 
-/// `if (room == 0) return FULL; … if (room < 1) return FULL;`: each step guards itself. In a plain list of tests that
-/// give one result, another test was meant.
-inline bool repeats_guard(ir::Node exit, ir::Branch test, ir::Node earlier, const Facts& facts) {
-  const auto leaves_alike = [&](ir::Edge edge) {
-    const std::optional<ir::Node> other = fixed_exit(edge.to());
-    return other && operation_key(*other) == operation_key(exit);
-  };
-  return earlier.block().out().any(leaves_alike) && (exit.is<ir::Return>() || !is_undisturbed(earlier, test, facts));
-}
-
-/// Such code is meant not to run: a `throw`, `return null`, a correction, or a guard once more.
-inline bool is_safety_net(ir::Block arm, ir::Branch test, ir::Node earlier, const Facts& facts) {
-  if (const std::optional<ir::Node> exit = fixed_exit(arm))
-    return (exit->is<ir::Constant>() && exit->value().is_null()) || repeats_guard(*exit, test, earlier, facts);
-  return only_corrects(arm, test) || throws_at_once(arm, facts);
+/// Is the arm one of several cases, and no guard that is meant not to fire? It does work of its own, or it gives a
+/// result in a plain list of tests that give results.
+inline bool is_case(ir::Block arm, ir::Branch test, ir::Node earlier, const Facts& facts) {
+  if (!only_leaves(arm)) {
+    return !only_corrects(arm, test) && !throws_at_once(arm, facts) && !(arm.last() && arm.last()->is<ir::Throw>());
+  }
+  const ir::Node result = arm.nodes().front();
+  return arm.nodes().size() == 2 && !result.value().is_null() && is_undisturbed(earlier, test, facts) &&
+         earlier.block().out().any([](ir::Edge edge) { return edge.to().in().only() && returns(edge.to()); });
 }
 
 /// Does the edge lead to the code that is written right after its test, and not to an `else` or past the `if`?
@@ -59,21 +50,25 @@ inline bool gives_operand(ir::Edge edge) {
   });
 }
 
-/// Does the known answer cut off code that was meant to run? A test that always succeeds mostly spells out the last
-/// case or makes sure once more, with a fallback after it. Not so if another case follows, or if it is the first thing
-/// that is done behind the test that decides it.
+/// Does the known answer cut off the case that the test was written for? A test that always succeeds mostly spells out
+/// the last case or makes sure once more, unless it is the first thing in the arm of the test that decides it.
 inline bool cuts_off_case(ir::Edge impossible, ir::Node earlier, const Facts& facts) {
   const ir::Branch test = *impossible.from().last()->as<ir::Branch>();
-  if (!impossible.to().in().only() || is_safety_net(impossible.to(), test, earlier, facts)) return false;
   const auto entry = test.block().in().only();
   const bool follows_at_once = entry && entry->from() == earlier.block() && earlier.is<ir::Branch>();
-  // A `?:` is pasted with its fallback wherever the value is needed. In a chain of them each arm is a case.
-  const auto is_own_arm = [](ir::Edge edge) { return edge.to().in().only() && gives_operand(edge); };
-  if (test.block().out().any(gives_operand) && !(follows_at_once && earlier.block().out().any(is_own_arm)))
+  if (!impossible.to().in().only() || !(enters_first_arm(impossible) || (follows_at_once && enters_first_arm(*entry))))
     return false;
-  const std::optional<ir::Node> next = impossible.to().last();
-  const bool is_followed = next && next->is<ir::Branch>() && !next->is_generated() && !impossible.is_back();
-  return enters_first_arm(impossible) || is_followed || (follows_at_once && enters_first_arm(*entry));
+  // A `?:` is pasted with its fallback wherever the value is needed. In a chain of them each arm is a case.
+  if (test.block().out().any(gives_operand)) {
+    const auto is_own_arm = [](ir::Edge edge) { return edge.to().in().only() && gives_operand(edge); };
+    return follows_at_once && earlier.block().out().any(is_own_arm);
+  }
+  // In `!a || b`, what is cut off is only the rest of the condition.
+  const auto is_alternative = [&](ir::Edge later) {
+    return later.condition() && enters_first_arm(later) &&
+           test.block().out().any([&](ir::Edge edge) { return edge.to() == later.to(); });
+  };
+  return !impossible.to().out().any(is_alternative) && is_case(impossible.to(), test, earlier, facts);
 }
 
 }  // namespace control

@@ -46,11 +46,13 @@ bool is_entered_only_by_tests(ir::Block arm) {
   });
 }
 
-/// `upper ? ")" : ")"` is written like its neighbours, and any number may have two names elsewhere.
-bool only_picks_constant(const Arm& arm) {
-  return arm.nodes().any(does_work) && arm.nodes().all([](ir::Node node) {
-    if (const auto store = node.as<ir::Store>()) return !store->stored().string();
-    return node.is<ir::Constant>() || !does_work(node);
+/// Does it call, write to an object or assign a text, with no test of its own? Arms that only work out a number differ
+/// in the names of their constants, and nested tests are the rows of a decision table.
+bool is_plain_action(const Arm& arm) {
+  if (arm.nodes().any([](ir::Node node) { return node.is<ir::Branch>(); })) return false;
+  return !arm.nodes().any(does_work) || arm.nodes().any([](ir::Node node) {
+    if (const auto store = node.as<ir::Store>()) return store->stored().kind() == ir::Kind::kReference;
+    return node.is<ir::Call>() || node.is<ir::PutField>() || node.is<ir::ArrayStore>();
   });
 }
 
@@ -93,8 +95,8 @@ void check_branches(ir::Branch branch, Context& context) {
   });
   const bool leaves = arm.nodes().any([](ir::Node node) { return node.is<ir::Return>() || node.is<ir::Throw>(); });
   const bool is_doubtful = continues_chain(branch) || has_room_for_comment(branch, arm, Arm(other)) ||
-                           may_use_two_names(arm, context.facts()) || (leaves && !is_whole_formula) ||
-                           only_picks_constant(arm);
+                           may_use_two_names(arm, context.facts()) ||
+                           (!is_whole_formula && (leaves || !is_plain_action(arm)));
   const ir::Node place = first_work(one).value_or(branch);
   context.report(kDuplicateBranches, place).confidence(is_doubtful ? Confidence::kLow : Confidence::kMedium);
 }

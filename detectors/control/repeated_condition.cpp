@@ -13,6 +13,13 @@ using ir::Relation;
 
 constexpr RuleId kRepeatedCondition{"RpC_REPEATED_CONDITIONAL_TEST"};
 
+/// Does the edge say that one alternative does not apply?
+bool rules_out(ir::Edge edge) {
+  const ir::Condition known = *edge.condition();
+  const bool is_flag = known.left.is<ir::InstanceOf>() || known.left.type().primitive() == 'Z';
+  return !known.right.is_null() && known.relation == (is_flag ? Relation::kEqual : Relation::kNotEqual);
+}
+
 /// Two constants may be names for one value, and each be listed.
 bool may_list_two_names(ir::Branch branch, Context& context) {
   const auto is_named = [&](ir::Value value) { return may_have_two_names(value, context.facts()); };
@@ -21,14 +28,22 @@ bool may_list_two_names(ir::Branch branch, Context& context) {
   });
 }
 
-/// Are the two tests parts of one condition? Further apart, `if (a && b) { if (a) … }` compiles to the same code, and
-/// only makes sure once more. But nobody makes sure that an alternative is still ruled out.
-bool is_listed_twice(ir::Branch branch, ir::Edge taken) {
+/// A list of codes names each, also two that have one value. Characters and truth values have no such names.
+bool lists_codes(ir::Edge taken, const Facts& facts) {
   const ir::Condition known = *taken.condition();
-  const bool is_flag = known.left.is<ir::InstanceOf>() || known.left.type().primitive() == 'Z';
-  const bool is_ruled_out =
-      !known.right.is_null() && known.relation == (is_flag ? Relation::kEqual : Relation::kNotEqual);
-  return is_ruled_out || taken.to() == branch.block() || taken.from().last()->line() == branch.line();
+  const char type = known.left.type().primitive();
+  return rules_out(taken) && type != 'C' && type != 'Z' && !known.left.is<ir::InstanceOf>() && known.right.integer() &&
+         facts.get<NamedConstants>().contains(known.right);
+}
+
+/// Are the two tests parts of one condition? Then every test between them has the same way out. Further apart,
+/// `if (a && b) { if (a) … }` compiles to the same code, and only makes sure once more. But nobody makes sure that an
+/// alternative is still ruled out.
+bool is_listed_twice(ir::Branch branch, ir::Edge taken, ir::Block way_out) {
+  for (ir::Block block = branch.block(); block != taken.from(); block = block.dominator()) {
+    if (!block.out().any([&](ir::Edge edge) { return edge.to() == way_out; })) return false;
+  }
+  return rules_out(taken) || taken.to() == branch.block() || taken.from().last()->line() == branch.line();
 }
 
 void check_repeated_condition(ir::Branch branch, Context& context) {
@@ -44,8 +59,9 @@ void check_repeated_condition(ir::Branch branch, Context& context) {
       was_true == (earlier.relation() == branch.relation()) ? branch.when_false() : branch.when_true();
   const ir::Edge not_taken = was_true ? earlier.when_false() : earlier.when_true();
   // `!a || (a && b)` and `else if (!a)` only spell out what is implied.
-  const bool is_slip = (impossible.to() == not_taken.to() && is_listed_twice(branch, *taken)) ||
-                       cuts_off_case(impossible, earlier, context.facts());
+  const bool is_slip = impossible.to() == not_taken.to()
+                           ? is_listed_twice(branch, *taken, not_taken.to()) && !lists_codes(*taken, context.facts())
+                           : cuts_off_case(impossible, earlier, context.facts());
   context.report(kRepeatedCondition, branch)
       .with("value", branch.left())
       .note(earlier, "tested here first")

@@ -31,10 +31,22 @@ bool is_array(ir::Value value) {
   return !(value.is<ir::Phi>() && value.operands().any(is_no_array)) && value.type().is_array();
 }
 
+/// Behind `if (key == null || data == null)`, a message shows which of the two is missing, and not what they hold.
+bool is_shown_as_missing(ir::Value array, ir::Node place) {
+  const auto finds_null = [&](ir::Edge entry) {
+    const auto test = entry.condition();
+    return test->right.is_null() && test->relation == ir::Relation::kEqual && is_same_place(test->left, array);
+  };
+  const auto entries = place.block().in();
+  return entries.all([](ir::Edge entry) { return entry.condition().has_value(); }) && entries.any(finds_null);
+}
+
 void check_printed(ir::Value value, ir::Node place, Context& context) {
   if (!is_array(value)) return;
   const bool is_named = value.variable() || value.field() != nullptr || value.is<ir::Call>();
-  context.report(is_named ? kPrintsArray : kPrintsAnonymousArray, place).with("array", value);
+  context.report(is_named ? kPrintsArray : kPrintsAnonymousArray, place)
+      .with("array", value)
+      .confidence(is_shown_as_missing(value, place) ? Confidence::kLow : Confidence::kMedium);
 }
 
 void check_concatenation(ir::Concat concat, Context& context) {

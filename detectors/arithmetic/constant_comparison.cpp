@@ -95,7 +95,8 @@ void check_decided_comparison(ir::Branch branch, Context& context) {
   const Report report = context.report(*rule, branch).with("value", narrow).with("constant", test->constant);
   if (rule == &kUselessByType) report.with("type", narrow.type());
   // A limit that an `int` cannot reach loses nothing, unless the `int` is a result that has overflowed already.
-  const bool is_idle_limit = rule == &kWithIntValue && !narrow.is<ir::Binary>() && guards_throw(branch);
+  const bool is_idle_limit =
+      rule == &kWithIntValue && !narrow.is<ir::Binary>() && !narrow.is<ir::Call>() && guards_throw(branch);
   const bool may_be_meant = branch.is_in_assertion() || is_idle_limit || spells_out_bounds(branch, *test) ||
                             (rule == &kWithNonNegative && may_be_precaution(branch, *test, narrow, context));
   if (may_be_meant) report.confidence(Confidence::kLow);

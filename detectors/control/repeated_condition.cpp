@@ -36,13 +36,9 @@ bool lists_codes(ir::Edge taken, const Facts& facts) {
          facts.get<NamedConstants>().contains(known.right);
 }
 
-/// Are the two tests parts of one condition? Then every test between them has the same way out. Further apart,
-/// `if (a && b) { if (a) … }` compiles to the same code, and only makes sure once more. But nobody makes sure that an
-/// alternative is still ruled out.
-bool is_listed_twice(ir::Branch branch, ir::Edge taken, ir::Block way_out) {
-  for (ir::Block block = branch.block(); block != taken.from(); block = block.dominator()) {
-    if (!block.out().any([&](ir::Edge edge) { return edge.to() == way_out; })) return false;
-  }
+/// Are the two tests parts of one condition? Further apart, `if (a && b) { if (a) … }` compiles to the same code, and
+/// only makes sure once more. But nobody makes sure that an alternative is still ruled out.
+bool is_listed_twice(ir::Branch branch, ir::Edge taken) {
   return rules_out(taken) || taken.to() == branch.block() || taken.from().last()->line() == branch.line();
 }
 
@@ -60,7 +56,7 @@ void check_repeated_condition(ir::Branch branch, Context& context) {
   const ir::Edge not_taken = was_true ? earlier.when_false() : earlier.when_true();
   // `!a || (a && b)` and `else if (!a)` only spell out what is implied.
   const bool is_slip = impossible.to() == not_taken.to()
-                           ? is_listed_twice(branch, *taken, not_taken.to()) && !lists_codes(*taken, context.facts())
+                           ? is_listed_twice(branch, *taken) && !lists_codes(*taken, context.facts())
                            : cuts_off_case(impossible, earlier, context.facts());
   context.report(kRepeatedCondition, branch)
       .with("value", branch.left())

@@ -4,7 +4,6 @@
 
 #include <jscan/detector.hpp>
 
-#include "library_code.hpp"
 #include "name_words.hpp"
 
 namespace jscan::detectors {
@@ -112,7 +111,7 @@ void check_method(const Method& method, Context& context) {
            accepts_everything(other, context.facts());
   };
   if (std::ranges::any_of(method.owner().methods(), is_shorter)) return;
-  const Report report = doubt_in_library(context.report(kRule, method), method, context.facts());
+  const Report report = context.report(kRule, method);
   qualify(report, method);
   // Whoever checks only the dates has chosen to accept any issuer.
   const bool checks_dates =
@@ -133,7 +132,6 @@ void check_lambda(ir::Lambda lambda, Context& context) {
   if (target == nullptr || !context.facts().overriders(*target).empty()) return;
   if (!accepts_everything(*target, context.facts())) return;
   const Report report = context.report(verifies_host ? kHostnameVerifier : kTrustManager, lambda);
-  doubt_in_library(report, context.method(), context.facts());
   qualify(report, context.method());
   if (is_opted_into(lambda, context.facts())) report.confidence(Confidence::kLow);
 }

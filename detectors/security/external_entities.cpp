@@ -5,7 +5,6 @@
 #include <jscan/detector.hpp>
 #include <jscan/ir/paths.hpp>
 
-#include "library_code.hpp"
 #include "truth.hpp"
 
 namespace jscan::detectors {
@@ -151,7 +150,6 @@ void check_parse(ir::Call call, Context& context) {
   if (!factory && &kRule != &kXpath) return;
   const Report report = context.report(kRule, call).with("callee", call.callee());
   if (factory) report.note(*factory, "made here, and never told to refuse them");
-  doubt_in_library(report, call.method(), facts);
   if (is_own(*document, facts) || writes_document(call.graph())) report.confidence(Confidence::kLow);
 }
 

@@ -105,8 +105,7 @@ void report_password(ir::Call call, ir::Value value, Context& context) {
   // Without `kPassword`, the detector of JDBC's mistakes reports it.
   if (!context.is_selected(kPassword)) return;
   const bool is_of_database = argument_with(call, kDatabasePassword) && context.is_selected(kPasswordOfDatabase);
-  const Report report = is_of_database ? report_origin(kPasswordOfDatabase, call, *origin, context)
-                                       : report_constant(kPassword, call, *origin, context);
+  const Report report = report_constant(is_of_database ? kPasswordOfDatabase : kPassword, call, *origin, context);
   if (origin->value.string() == kPublicPassword || is_for_new_store(call, *origin) || fills_gap(call) ||
       is_one_of_many(value, *origin, context.facts()))
     report.confidence(Confidence::kLow);

@@ -2,7 +2,6 @@
 #include <set>
 #include <utility>
 
-#include <jscan/analysis/request_reach.hpp>
 #include <jscan/analysis/taint.hpp>
 #include <jscan/detector.hpp>
 #include <jscan/ir/paths.hpp>
@@ -105,16 +104,6 @@ bool is_set_up(const Flow& flow) {
   return flow.origin == Flow::Origin::kSpliced && std::ranges::any_of(flow.path, is_at_start);
 }
 
-/// A library runs the commands that its settings name, and takes places, patterns and names from its peer.
-bool is_library_business(const Flow& flow, const Facts& facts) {
-  const Hazard hazard = flow.sink->hazard;
-  const bool names_something = hazard == Hazard::kUrl || hazard == Hazard::kPath || hazard == Hazard::kPattern ||
-                               hazard == Hazard::kTrust || flow.sink->rule == "UNSAFE_REFLECTION";
-  const bool is_usual = flow.origin == Flow::Origin::kSpliced ? hazard == Hazard::kCommand : names_something;
-  return is_usual && is_library_code(flow.place.method(), facts) &&
-         is_library_code(flow.path.front().place.method(), facts);
-}
-
 /// What is written after `sendError` does not reach the browser.
 bool follows_error_page(const Flow& flow) {
   return flow.sink->rule == "XSS_SERVLET" && std::ranges::any_of(flow.path, [](const FlowStep& step) {
@@ -156,7 +145,7 @@ void report_flow(const Flow& flow, Context& context) {
   }
   report.as_path();
   if (flow.origin == Flow::Origin::kLocal || is_set_up(flow) || is_far_fetched(flow) || follows_error_page(flow) ||
-      answers_xml_with_xml(flow) || is_library_business(flow, context.facts()))
+      answers_xml_with_xml(flow))
     report.confidence(Confidence::kLow);
   const FlowStep* shown = nullptr;
   for (const FlowStep& step : flow.path) {

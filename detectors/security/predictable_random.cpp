@@ -6,7 +6,6 @@
 #include <jscan/detector.hpp>
 #include <jscan/ir/paths.hpp>
 
-#include "library_code.hpp"
 #include "name_words.hpp"
 
 namespace jscan::detectors {
@@ -124,8 +123,6 @@ void check_draw(ir::Call draw, Context& context) {
   const Report report = context.report(kPredictable, draw).with("callee", draw.callee());
   if (const auto secret = secret_made_by(draw, context.facts())) {
     report.note(secret->node, "here it serves as a secret");
-    if (is_library_code(secret->node.method(), context.facts()))
-      doubt_in_library(report, draw.method(), context.facts());
     if (is_last_resort(draw) || has_secure_twin(context.current_class(), context.facts().program()))
       report.confidence(Confidence::kLow);
   } else {

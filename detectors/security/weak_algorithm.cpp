@@ -2,7 +2,6 @@
 
 #include <jscan/analysis/call_site.hpp>
 #include <jscan/analysis/known_values.hpp>
-#include <jscan/analysis/request_reach.hpp>
 #include <jscan/analysis/taint.hpp>
 
 #include "decryption.hpp"
@@ -140,9 +139,8 @@ bool offers_cipher(const Class& type) {
 }
 
 void report_algorithm(const RuleId& rule, ir::Call call, const KnownString& name, bool is_doubtful, Context& context) {
-  const Report report = report_origin(rule, call, name.origin, context).with("algorithm", name.text);
-  if (is_doubtful || is_excused(call.method()) || is_excused(name.origin.value.method()) ||
-      is_library_code(call.method(), context.facts())) {
+  const Report report = report_constant(rule, call, name.origin, context).with("algorithm", name.text);
+  if (is_doubtful || is_excused(call.method()) || is_excused(name.origin.value.method())) {
     report.confidence(Confidence::kLow);
   }
 }

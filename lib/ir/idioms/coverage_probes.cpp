@@ -1,6 +1,7 @@
 // JaCoCo starts each method by fetching an array of flags into a local, and sets one of them on each path:
 //
 //     invokestatic $jacocoInit; astore p                      or: ldc $jacocoData; checkcast; astore p
+//     ldc id; ldc name; push N; getProbes; astore p           in the initialiser of an interface
 //     aload p; push N; iconst_1; bastore                      a probe
 //     ifnonnull M; PROBE; goto L; M:                          what was `ifnull L`
 //
@@ -16,10 +17,16 @@ using enum Opcode;
 
 constexpr int kDetourLength = 5;
 
-bool fetches_probes(const Listing& listing) {
-  if (listing.is(0, kInvokestatic)) return listing.callee(0).name() == "$jacocoInit";
-  return listing.is(0, kLdc) && listing.pool().tag(listing.pool_index(0)) == classfile::Tag::kDynamic &&
-         listing.pool().dynamic(listing.pool_index(0)).name == "$jacocoData";
+/// The index after the instructions that give the array, or 0.
+int end_of_fetch(const Listing& listing) {
+  if (listing.is(0, kInvokestatic)) return listing.callee(0).name() == "$jacocoInit" ? 1 : 0;
+  if (!listing.is(0, kLdc)) return 0;
+  const Match direct = Match(listing, 1).op(kLdc).op(kSipush).call("getProbes");
+  if (direct && listing.callee(direct.end() - 1).owner().name().starts_with("org/jacoco/")) return direct.end();
+  const unsigned index = listing.pool_index(0);
+  return listing.pool().tag(index) == classfile::Tag::kDynamic && listing.pool().dynamic(index).name == "$jacocoData"
+             ? 1
+             : 0;
 }
 
 Opcode inverted(Opcode jump) {
@@ -47,9 +54,10 @@ void remove_detours(const Listing& listing, int at, int probes) {
 }  // namespace
 
 void strip_probes(Listing& listing) {
-  if (!fetches_probes(listing)) return;
+  const int fetched = end_of_fetch(listing);
+  if (fetched == 0) return;
   int probes = Match::kAny;
-  const Match setup = Match(listing, 1).optional(kCheckcast).optional(kDup).optional(kPutstatic).store(probes);
+  const Match setup = Match(listing, fetched).optional(kCheckcast).optional(kDup).optional(kPutstatic).store(probes);
   if (!setup) return;
   listing.erase(0, setup.end());
 

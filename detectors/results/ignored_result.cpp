@@ -46,13 +46,16 @@ std::optional<Verdict> judge_by_model(const MethodRef& callee) {
 }
 
 // A fluent setter and a subscription have done their work when they return an object, whatever their contract says.
-bool may_work_without_result(const Method& method, const Facts& facts) {
+bool works_without_result(const Method& method, const Facts& facts) {
   if (!method.result().is_reference() || method.owner().origin() == Class::Origin::kJdk) return false;
   const auto has_effect = [&](const Method* code) { return !facts.summary(*code).has(Behaviour::kPure); };
-  const auto overriders = facts.overriders(method);
-  if (std::ranges::any_of(overriders, has_effect)) return true;
-  if (!method.is_abstract()) return has_effect(&method);
-  if (!overriders.empty()) return false;
+  return (!method.is_abstract() && has_effect(&method)) || std::ranges::any_of(facts.overriders(method), has_effect);
+}
+
+// Without code to read, a result that may be the receiver suggests a fluent setter.
+bool may_work_without_result(const Method& method, const Facts& facts) {
+  if (!method.is_abstract() || !facts.overriders(method).empty()) return works_without_result(method, facts);
+  if (!method.result().is_reference() || method.owner().origin() == Class::Origin::kJdk) return false;
   const Class* result = method.result().resolved();
   return result == nullptr || method.owner().is_subtype_of(*result) != Answer::kNo;
 }
@@ -158,7 +161,7 @@ std::optional<Verdict> judge(ir::Call call, const Facts& facts) {
   if (const auto verdict = judge_by_model(call.callee())) {
     const bool is_doubtful = may_serve_as_signal(call) || ends_chain_on_parameter(call) ||
                              (call.has(kMayServeAsCheck) && may_be_null_check(call)) ||
-                             (target != nullptr && may_work_without_result(*target, facts));
+                             (target != nullptr && works_without_result(*target, facts));
     return is_doubtful ? Verdict{verdict->rule, Confidence::kLow} : verdict;
   }
   if (contract != ResultContract::kNone) return judge_by_annotation(contract, *target, facts);

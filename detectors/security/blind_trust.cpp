@@ -45,12 +45,15 @@ bool accepts_everything(const Method& method, const Facts& facts) {
   return says_yes && !graph->nodes<ir::Call>().any([&](ir::Call call) { return may_reject(call, facts); });
 }
 
-// A flag, or whether something was supplied. Not an option are the kind of a connection and a field that is filled on
-// first use.
+// A flag, or whether something was supplied. Not an option are the kind of a connection, whether there is one, and a
+// field that is filled on first use.
 bool tests_option(ir::Edge edge) {
   const std::optional<ir::Condition> test = edge.condition();
   if (!test) return edge.is_exception();
-  if (test->right.is_null()) return test->left.field() == nullptr || test->relation != ir::Relation::kEqual;
+  if (test->right.is_null()) {
+    if (test->relation == ir::Relation::kEqual) return test->left.field() == nullptr;
+    return !test->left.type().is_a("java.net.URLConnection");
+  }
   return !test->left.is<ir::InstanceOf>() && !test->left.operands().any([](ir::Value one) {
     return lower_case(one.string().value_or("")).starts_with("http");
   });

@@ -44,13 +44,25 @@ std::optional<ir::Node> later_change(ir::PutField write, ir::Edge test, const Fa
   return std::nullopt;
 }
 
+/// Is `method` a constructor that making `object` does not run?
+bool is_other_constructor(const Method& method, ir::Value object, const Facts& facts) {
+  const Method* called = object.is<ir::New>() && object.call() ? object.call()->target() : nullptr;
+  if (called == nullptr || called == &method || !method.is_constructor()) return false;
+  const auto callers = facts.callers(method);
+  return callers.size() <= kMostCallers &&
+         std::ranges::none_of(callers, [](ir::Node site) { return site.method().is_constructor(); });
+}
+
 // Final fields are seen whole by every thread, however their object was published, and so are default values.
-bool needs_setting_up(const Field& field, const Facts& facts) {
+bool needs_setting_up(const Field& field, ir::Value object, const Facts& facts) {
   if (field.is_static() || field.is_final()) return false;
   const auto accesses = facts.accesses(field);
   return !field.is_input() || accesses.size() > kMostAccesses ||
          std::any_of(accesses.begin(), accesses.end(), [&](ir::FieldAccess access) {
-           return access.is_write() && (is_unshared(access, facts) || !access.is_on_this());
+           const auto write = access.as<ir::PutField>();
+           if (!write || write->stored().is_null() || write->stored().integer() == 0) return false;
+           return !access.is_on_this() ||
+                  (is_unshared(access, facts) && !is_other_constructor(access.method(), object, facts));
          });
 }
 
@@ -69,7 +81,7 @@ bool is_safe_to_race(ir::PutField write, const Facts& facts) {
   if (value.is<ir::New>() && type->has(kStartsBlank)) return value.call() && value.call()->argument_count() == 0;
   if (!value.is<ir::New>() && !type->is_final() && (type->is_abstract() || !has_state(*type))) return false;
   for (int depth = 0; type != nullptr; ++depth, type = type->superclass()) {
-    const auto is_open = [&](const Field& field) { return needs_setting_up(field, facts); };
+    const auto is_open = [&](const Field& field) { return needs_setting_up(field, value, facts); };
     if (depth == kMostSuperclasses || std::any_of(type->fields().begin(), type->fields().end(), is_open)) return false;
   }
   return true;

@@ -31,13 +31,20 @@ bool share_equality(const Class& one, const Class& other) {
                      [&](const Class* type) { return defines_equality_with(*type, other); });
 }
 
-/// Does the `equals` of `type` test for something that `other` may be, or let another object decide or stand for it?
+/// Does the `equals` of `type` test or cast for something that `other` may be, or let another object decide or stand
+/// for it?
 bool may_accept(const Class& type, const TypeBound& other) {
   const Method* equals = type.find_method("equals", kEqualsDescriptor);
   if (equals == nullptr || equals->is_static() || equals->owner().origin() == Class::Origin::kJdk) return false;
   const ir::Graph* body = equals->body();
   if (body == nullptr) return false;
   const ir::Value argument = body->parameter(0);
+  const auto casts_to_other = [&](ir::Node user) {
+    const Class* wanted = user.is<ir::Cast>() ? user.as<ir::Cast>()->type().resolved() : nullptr;
+    return wanted != nullptr && !type.inherits_from(*wanted) &&
+           other.type.is_subtype_of(wanted->type()) == Answer::kYes;
+  };
+  if (std::ranges::any_of(argument.direct_users(), casts_to_other)) return true;
   return argument.uses().any([&](ir::Use use) {
     if (const auto test = use.as<ir::InstanceOf>()) {
       const Class* tested = test->type().resolved();

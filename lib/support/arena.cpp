@@ -53,7 +53,7 @@ struct Arena::State {
   }
 
   char* take(std::size_t size) {
-    if (size > kSlice / 8) return take_shared(size);
+    if (size > kSlice / 32) return take_shared(size);
     Region& shard = shards[static_cast<unsigned>(sched_getcpu()) % kShards];
     const std::lock_guard guard(shard.lock);
     if (size > shard.left) {

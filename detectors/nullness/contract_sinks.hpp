@@ -100,7 +100,7 @@ class ContractSinks final : public NullSinks {
   static bool is_cast(ir::Node use) {
     const Method& method = use.method();
     return use.is<ir::Return>() && method.is_static() && contains(method.signature(), ")T") && use.block().id() == 0 &&
-           !use.block().nodes<ir::Call>().any([](ir::Call /*call*/) { return true; });
+           use.block().nodes<ir::Call>().empty();
   }
 
   const Facts& facts_;

@@ -45,9 +45,13 @@ std::optional<Verdict> judge_by_model(const MethodRef& callee) {
   return std::nullopt;
 }
 
+bool may_be_fluent(const Method& method) {
+  return method.result().is_reference() && method.owner().origin() != Class::Origin::kJdk;
+}
+
 // A fluent setter and a subscription have done their work when they return an object, whatever their contract says.
 bool works_without_result(const Method& method, const Facts& facts) {
-  if (!method.result().is_reference() || method.owner().origin() == Class::Origin::kJdk) return false;
+  if (!may_be_fluent(method)) return false;
   const auto has_effect = [&](const Method* code) { return !facts.summary(*code).has(Behaviour::kPure); };
   return (!method.is_abstract() && has_effect(&method)) || std::ranges::any_of(facts.overriders(method), has_effect);
 }
@@ -55,7 +59,7 @@ bool works_without_result(const Method& method, const Facts& facts) {
 // Without code to read, a result that may be the receiver suggests a fluent setter.
 bool may_work_without_result(const Method& method, const Facts& facts) {
   if (!method.is_abstract() || !facts.overriders(method).empty()) return works_without_result(method, facts);
-  if (!method.result().is_reference() || method.owner().origin() == Class::Origin::kJdk) return false;
+  if (!may_be_fluent(method)) return false;
   const Class* result = method.result().resolved();
   return result == nullptr || method.owner().is_subtype_of(*result) != Answer::kNo;
 }

@@ -77,11 +77,7 @@ class alignas(64) Checker {
     for (const Method& method : type.methods()) ir::prefetch(method.body());
   }
 
-  std::vector<Sketch> finish() {
-    std::vector<Sketch> sketches;
-    if (!state_.drafts.empty()) finish_drafts(state_.drafts, options_.min_confidence, sketches);
-    return sketches;
-  }
+  std::vector<Sketch> finish() { return finish_drafts(state_.drafts, options_.min_confidence); }
 
   template <class Work>
   void guarded(Work work) {

@@ -104,7 +104,8 @@ void drop_shared_by_variants(std::vector<Finding*>& findings) {
 
 }  // namespace
 
-void finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest, std::vector<Sketch>& sketches) {
+std::vector<Sketch> finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest) {
+  std::vector<Sketch> sketches;
   Copies copies;
   for (const DraftFinding& draft : drafts) {
     if (draft.node && draft.node->is_copied()) copies.add_report(*draft.sketch.rule, *draft.node);
@@ -119,6 +120,7 @@ void finish_drafts(std::deque<DraftFinding>& drafts, Confidence lowest, std::vec
     sketches.push_back(draft.finish());
   }
   drafts.clear();
+  return sketches;
 }
 
 std::vector<Finding> merge_findings(std::vector<std::vector<Sketch>> sketches, Workers& workers) {

@@ -1,4 +1,4 @@
-// A finding that points into the program instead of holding its names. It takes a quarter of the memory, which counts
+// A finding that points into the program instead of holding its names. It takes less memory, which counts
 // while the graphs are alive, and does not point into those.
 #pragma once
 
